@@ -1,0 +1,1 @@
+"""Watch tabular reinforcement learning happen."""

@@ -1,0 +1,119 @@
+"""A world is a table: for each state and action, what can happen next."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.core.graph import distances
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+class Outcome(NamedTuple):
+    """One thing that can happen when an action is taken."""
+
+    probability: float
+    next_state: int
+    reward: float
+    ends: bool
+    success: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class World:
+    """Every outcome of every action, in flat arrays ordered by state and then by action.
+
+    An outcome's number says all there is to say about a step, so an episode is a list of such numbers.
+    """
+
+    name: str
+    action_names: tuple[str, ...]
+    max_steps: int
+    start: Floats  # per state: the chance that an episode begins there
+
+    pair: Ints  # per outcome from here on: state * actions + action
+    probability: Floats
+    next_state: Ints
+    reward: Floats
+    ends: Bools
+    success: Bools
+
+    knows_success: bool = True  # a foreign environment does not say what counts as winning
+    suggestions: Mapping[str, Any] = field(default_factory=dict)  # learning options
+    policies: Mapping[str, Ints] = field(default_factory=dict)  # named fixed policies: an action per state
+
+    @property
+    def states(self) -> int:
+        return len(self.start)
+
+    @property
+    def actions(self) -> int:
+        return len(self.action_names)
+
+    @cached_property
+    def state(self) -> Ints:
+        """Per outcome: the state that it leaves."""
+        return self.pair // self.actions
+
+    @cached_property
+    def action(self) -> Ints:
+        """Per outcome: the action that causes it."""
+        return self.pair % self.actions
+
+    @cached_property
+    def first_outcome(self) -> Ints:
+        """Per pair: where its outcomes begin. One more entry marks the end of the last."""
+        counts = np.bincount(self.pair, minlength=self.states * self.actions)
+        return np.concatenate(([0], np.cumsum(counts)))
+
+    @cached_property
+    def threshold(self) -> Floats:
+        """Per outcome: a pair's first outcome whose threshold lies above a uniform draw is what happens."""
+        threshold = self.probability.copy()
+        first, after = self.first_outcome[:-1], self.first_outcome[1:]
+        current, end = first + 1, after
+        while (more := current < end).any():
+            current, end = current[more], end[more]
+            threshold[current] += threshold[current - 1]
+            current = current + 1
+        threshold[after - 1] = 1.0  # whatever the rounding
+        return threshold
+
+    @cached_property
+    def distance(self) -> Ints:
+        """Per state: the fewest steps from a start, with luck, or -1 if no episode goes on from there."""
+        goes_on = ~self.ends
+        return distances(self.state[goes_on], self.next_state[goes_on], self.start > 0)
+
+    @cached_property
+    def reachable(self) -> Bools:
+        """Per state: whether an agent can ever have to act in it."""
+        return self.distance >= 0
+
+    @cached_property
+    def shortest_path(self) -> int | None:
+        """The fewest steps that can end in success."""
+        before_success = self.distance[self.state[self.success]]
+        before_success = before_success[before_success >= 0]
+        return int(before_success.min()) + 1 if len(before_success) else None
+
+    def outcomes(self, state: int, action: int) -> range:
+        pair = state * self.actions + action
+        return range(self.first_outcome[pair], self.first_outcome[pair + 1])
+
+    def describe_state(self, state: int) -> str:
+        return f"state {state}"
+
+
+def outcome_arrays(table: Iterable[Sequence[Outcome]]) -> dict[str, Any]:
+    """A World's per-outcome fields, from each pair's outcomes in order."""
+    rows = [(pair, *outcome) for pair, outcomes in enumerate(table) for outcome in outcomes]
+    kinds = (np.int64, np.float64, np.int64, np.float64, np.bool_, np.bool_)
+    columns = zip(("pair", *Outcome._fields), zip(*rows, strict=True), kinds, strict=True)
+    return {name: np.array(column, dtype=kind) for name, column, kind in columns}

@@ -1,0 +1,1 @@
+"""Levels, Blackjack and Gymnasium environments, each compiled into a world table."""

@@ -1,0 +1,46 @@
+"""A level: a grid of tiles and the rules that go with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+START, FLOOR, HOLE, GOAL, CLIFF, WALL = "SFHGC#"
+DIRECTIONS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
+GYMNASIUM_SLIP = 2 / 3
+LONGEST_SIDE = 256
+
+
+class OwnTile(NamedTuple):
+    """A tile of the user's own."""
+
+    reward: float
+    ends: bool = False
+
+
+@dataclass(frozen=True)
+class Level:
+    grid: tuple[str, ...]  # rows of upper-case tiles, floor as F
+    name: str = ""
+    slippery: float = 0.0  # the chance of sliding, half to each side
+    step_reward: float = 0.0
+    goal_reward: float = 1.0
+    hole_reward: float = 0.0
+    cliff_reward: float = -100.0
+    cliff_ends: bool = False
+    max_steps: int | None = None
+    wind: tuple[int, ...] = ()  # per column, or empty
+    actions: tuple[str, ...] = tuple(DIRECTIONS)
+    tiles: Mapping[str, OwnTile] = field(default_factory=dict)
+    suggestions: Mapping[str, Any] = field(default_factory=dict)  # learning options
+
+    @property
+    def rows(self) -> int:
+        return len(self.grid)
+
+    @property
+    def columns(self) -> int:
+        return len(self.grid[0])
+
+    @property
+    def step_limit(self) -> int:
+        return self.max_steps or min(max(4 * self.rows * self.columns, 100), 10_000)
