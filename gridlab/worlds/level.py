@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-START, FLOOR, HOLE, GOAL, CLIFF, WALL = "SFHGC#"
+TILES = "SFHGC#"
+START, FLOOR, HOLE, GOAL, CLIFF, WALL = tuple(TILES)
 DIRECTIONS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
 GYMNASIUM_SLIP = 2 / 3
 LONGEST_SIDE = 256
@@ -40,6 +41,9 @@ class Level:
     @property
     def columns(self) -> int:
         return len(self.grid[0])
+
+    def count(self, tile: str) -> int:
+        return sum(row.count(tile) for row in self.grid)
 
     @property
     def step_limit(self) -> int:

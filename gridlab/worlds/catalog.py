@@ -1,0 +1,80 @@
+"""Finding levels: the shipped ones, the user's own, and any other file."""
+
+import os
+from pathlib import Path
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.files import shipped
+from gridlab.core.settings import did_you_mean
+from gridlab.worlds.folders import user_folder
+from gridlab.worlds.level import Level
+from gridlab.worlds.lines import LevelError, scan
+from gridlab.worlds.reader import parse_level, read_text
+
+TEACHING_ORDER = (
+    "lake-4x4",
+    "lake-4x4-slippery",
+    "lake-8x8",
+    "lake-8x8-slippery",
+    "cliff",
+    "cliff-slippery",
+    "cliff-deadly",
+    "windy",
+    "maze",
+    "two-ways",
+    "two-prizes",
+    "lake-32x32",
+)
+
+
+def shipped_levels() -> list[Path]:
+    place = {name: index for index, name in enumerate(TEACHING_ORDER)}
+    return sorted(_levels_in(shipped("levels")), key=lambda path: place.get(path.stem, len(place)))
+
+
+def user_levels() -> list[Path]:
+    return _levels_in(user_folder("levels"))
+
+
+def is_shipped(path: str | os.PathLike[str]) -> bool:
+    return Path(os.path.realpath(path)).parent == shipped("levels").resolve()
+
+
+def find_level(name_or_path: str | os.PathLike[str]) -> Path:
+    """A file at that path comes first, then a shipped level of that name, then one of the user's."""
+    name = os.fspath(name_or_path)
+    if os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        return Path(name)
+    known = shipped_levels() + user_levels()
+    for path in known:
+        if name.casefold() in (path.stem.casefold(), path.name.casefold()):
+            return path
+    if os.path.lexists(name):
+        raise GridlabError(f"{name} is a folder, a device or a broken link, not a level file")
+    hint = did_you_mean(name[:100], [path.stem for path in known]) or "; 'gridlab levels' lists them"
+    raise GridlabError(f"there is no level or file called {name!r}{hint}")
+
+
+def load_level(name_or_path: str | os.PathLike[str]) -> Level:
+    path = find_level(name_or_path)
+    return parse_level(read_text(path), str(path))
+
+
+def description(text: str) -> str:
+    """The comment that a level's text begins with, as one line."""
+    try:
+        rows = {row.number for row in scan(text).rows}
+    except LevelError:
+        return ""
+    words: list[str] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.lstrip().startswith(("#", "//")) and number not in rows:
+            words += line.lstrip().lstrip("#/").split()
+        elif words or line.strip():
+            break
+    return " ".join(words)
+
+
+def _levels_in(folder: Path) -> list[Path]:
+    files = (path for path in folder.glob("*.txt") if path.is_file() and not path.name.startswith("."))
+    return sorted(files, key=lambda path: path.name.casefold())

@@ -1,0 +1,220 @@
+"""Which lines of a level file are rows, which are settings, and which are only for people to read."""
+
+import ast
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import OPTIONS
+from gridlab.worlds.level import DIRECTIONS, LONGEST_SIDE, TILES
+from gridlab.worlds.rules import KEYS, OWN_LETTERS, is_key, own_letter, plain_key
+
+MOST_LINES = 2000
+LONGEST_LINE = 4000
+TOO_LARGE = f"a map has at most {LONGEST_SIDE} rows of {LONGEST_SIDE} tiles; make this one smaller"
+
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
+_WORD = re.compile(r"(?!\bb'\S')[^\s,;|\[\]\"'“”‘’`]+")  # between separators; numpy prints b'S'
+_NOTE = re.compile(r"(?<=[\s,;\]\"'])(?:#(?=[^#]*?\w\w)|\(|//|<-|←|--)")
+_SETTING = re.compile(r"[\s,;\"']*+(?P<key>[^\W\d][^:=#]{0,40}?)[\"']?\s*+[:=]\s*+")
+_NO_COLON = re.compile(r"[\s,;]*+(?P<key>[Tt]ile \S|[A-Za-z][\w-]*+(?: [a-z]++)??)[\s,;]++(?P<value>.*)")
+_VALUE_WORDS = {"yes", "no", "true", "false", "on", "off", "end", "restart", *DIRECTIONS}.union(
+    *(option.choices for option in OPTIONS.values())
+)
+_HEADING = re.compile(r"\s*+(?:```\w*+|[{}()\s,;]*+|[\w\"' ]++[:=][\s\[(\"'\\]*+)\s*+")
+_STRING = r"""b?(?:"[^"\n\\]*+"|'[^'\n\\]*+')"""
+_LIST = re.compile(
+    r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?(?:[\w.]{1,20}+\()?(?P<list>\[)[\s\[]*+[#b"']""",
+    re.MULTILINE,
+)
+_LITERAL = re.compile(rf"(?:{_STRING}(?=(?:\s|#.*+)*+[,\]])|#.*+|[\s,\[]++|(?P<close>\]))++")
+
+
+class LevelError(GridlabError):
+    """A fault in a level file, and where it is."""
+
+    def __init__(self, problem: str, source: str = "", line: int = 0, column: int = 1) -> None:
+        self.problem, self.source, self.line, self.column = problem, source, line, column
+        place = f"{source}, line {line}, column {column}" if line else source
+        super().__init__(f"{place}: {problem}" if place else problem)
+
+
+class Line(NamedTuple):
+    """A row or a setting. It is `text[start:end]`; the rest of the line is layout and notes."""
+
+    number: int
+    text: str
+    start: int
+    end: int
+    key: str = ""
+
+    @property
+    def value(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def words(self) -> list[str]:
+        return _WORD.findall(self.value)
+
+    @property
+    def cells(self) -> str:
+        return "".join(self.words)
+
+    def stranger(self, tiles: str) -> int | None:
+        """Where the first character is that is neither a tile nor a separator."""
+        for word in _WORD.finditer(self.text, self.start, self.end):
+            if rest := word[0].lstrip(tiles):
+                return word.end() - len(rest)
+        return None
+
+
+class Layout(NamedTuple):
+    rows: list[Line]  # mistyped ones too
+    settings: list[Line]
+    tiles: str  # every character that means a tile in this file
+    listed: range  # the lines of a map that is written as a Python or JSON list
+
+
+def scan(text: str, source: str = "level") -> Layout:
+    lines = _INVISIBLE.sub(" ", text).splitlines()
+    rows, listed = _listed_rows(lines, source)
+    settings, others = [], []
+    for line in _filled_lines(lines, listed, source):
+        if setting := _as_setting(line):
+            settings.append(setting)
+        elif line.cells and not _HEADING.fullmatch(line.text) and not line.value.startswith("//"):
+            others.append(line)
+    tiles = TILES + "".join(OWN_LETTERS & {own_letter(line.key) for line in settings})
+    tiles += tiles.lower() + "."
+    rows += _rows_among([_without_note(line, tiles) for line in others], rows, tiles)
+    return Layout(sorted(rows, key=lambda row: row.number), settings, tiles, listed)
+
+
+def usual_width(rows: list[Line]) -> int:
+    return Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
+
+
+def _filled_lines(lines: list[str], listed: range, source: str) -> Iterator[Line]:
+    filled = [number for number, text in enumerate(lines, 1) if text.strip() and number not in listed]
+    if len(filled) > MOST_LINES:
+        raise LevelError(f"a level has at most {MOST_LINES:,} lines, and {TOO_LARGE}", source)
+    for number in filled:
+        text = lines[number - 1].rstrip()
+        if len(text) > LONGEST_LINE:
+            raise LevelError(f"this line is too long; {TOO_LARGE}", source, number, LONGEST_LINE)
+        yield Line(number, text, len(text) - len(text.lstrip()), len(text))
+
+
+def _as_setting(line: Line) -> Line | None:
+    if match := _SETTING.match(line.text):
+        key, start = plain_key(match["key"]), match.end()
+        is_legend = key.upper() in tuple(TILES) and re.match("[a-z]*?[aeiou]", line.text[start:], re.I)
+        if is_legend or (not is_key(key) and _HEADING.fullmatch(line.text)):
+            return None
+    elif (match := _NO_COLON.match(line.text)) and _lacks_only_a_colon(match):
+        key, start = plain_key(match["key"]), match.start("value")
+    else:
+        return line._replace(key="slippery", start=line.end) if line.value == "slippery" else None
+    comment = r"\s#\s" if key == "name" else r"#|\s//"  # a name may be "Lake #2"
+    value = re.match(rf"(?:\"(?:[^\"\\]|\\.)*+\")?(?:(?!{comment}).)*+", line.text[start:])
+    return line._replace(key=key, start=start, end=start + len(value[0].rstrip(" \t\xa0,;") if value else ""))
+
+
+def _lacks_only_a_colon(match: re.Match[str]) -> bool:
+    """`slippery yes` and a spreadsheet's `name,Pond` are settings; `Slippery slope` is a title."""
+    key, words = plain_key(match["key"]), _WORD.findall(match["value"].partition("#")[0].lower())
+    if is_key(key) and match.string[match.end("key")] in ",;\t":
+        return bool(words)
+    is_value = words and all(word in _VALUE_WORDS or re.fullmatch(r"[-+−.\d%/e]+", word) for word in words)
+    return bool(is_value and (is_key(key) or difflib.get_close_matches(key, KEYS, cutoff=0.85)))
+
+
+def _without_note(line: Line, tiles: str) -> Line:
+    """`SFFH  (a note)` is the row `SFFH`."""
+    if (stranger := line.stranger(tiles)) is None:
+        return line
+    marks = [mark.start() for mark in _NOTE.finditer(line.text, line.start + 1) if mark.start() <= stranger]
+    row = line._replace(end=len(line.text[: marks[-1]].rstrip())) if marks else line
+    is_comment = line.value.startswith("# ") and len(row.cells) < 3  # such as "# S (start)"
+    return line if is_comment else row
+
+
+def _rows_among(lines: list[Line], listed: list[Line], tiles: str) -> list[Line]:
+    lines = [line for line in lines if line.cells]
+    clean = [line for line in lines if line.stranger(tiles) is None]
+    width = usual_width([row for row in listed + clean if row.cells != "#"])
+    if width > 2:
+        clean = [row for row in clean if row.cells != "#"]  # an empty line of a comment
+    numbers = {row.number for row in listed + clean}
+    if not numbers:
+        return [line for line in lines if not line.value.startswith("# ") and _is_row_shaped(line)]
+    inside = range(min(numbers), max(numbers))
+    return clean + [
+        line
+        for line in lines
+        if line.stranger(tiles) is not None
+        and (
+            (line.number in inside and not line.value.startswith("#"))
+            or _might_be_row(line, tiles, width, touches=bool({line.number - 1, line.number + 1} & numbers))
+        )
+    ]
+
+
+def _is_row_shaped(line: Line) -> bool:
+    """One word, or single characters, and not a word with a capital such as a title has."""
+    return (len(line.words) == 1 and not re.fullmatch("[A-Z][a-z]+", line.cells)) or _is_spaced(line)
+
+
+def _is_spaced(line: Line) -> bool:
+    return len(line.words) == len(line.cells)
+
+
+def _might_be_row(line: Line, tiles: str, width: int, *, touches: bool) -> bool:
+    """Whether a line with unknown characters is too like a row to pass for a title or a comment."""
+
+    def strangers(text: str) -> int:
+        return len(text) - sum(map(text.count, set(tiles)))
+
+    cells, words = line.cells, line.words
+    fits = abs(len(cells) - width) <= 1
+    if len(words) > 1 and any(strangers(word) > 1 for word in words):  # prose, unless a row comes first
+        first = words[0]
+        return len(first) == width and bool(first.strip("#")) and 4 * strangers(first) <= width
+    if 4 * strangers(cells) <= len(cells) or (fits and strangers(cells) == 1):
+        return True
+    if line.value.startswith("# ") and not cells.endswith("#"):
+        return fits and 2 * strangers(cells) <= len(cells)
+    return (fits or touches) and _is_row_shaped(line)
+
+
+def _listed_rows(lines: list[str], source: str) -> tuple[list[Line], range]:
+    """The rows of a Python or JSON list of strings, or of lists of tiles, and the lines that it takes up."""
+    text = "\n".join(lines)
+    opening = next((each for each in _LIST.finditer(text) if not is_key(plain_key(each["key"] or ""))), None)
+    literal = _LITERAL.match(text, opening.start("list")) if opening else None
+    if not (opening and literal and literal["close"]):
+        return [], range(0)
+    code, first = text[literal.start() : literal.end("close")], text.count("\n", 0, opening.start()) + 1
+    if code.count(",") + code.count("[") > (LONGEST_SIDE + 3) ** 2:
+        raise LevelError(TOO_LARGE, source, first)
+    listed = range(first, first + code.count("\n") + 1)
+    if not re.match(r"[ \t)},;]*+(?:#|$)", text[literal.end("close") :], re.MULTILINE):
+        raise LevelError("only the list can be read; delete the code that follows it", source, listed[-1])
+    try:
+        items = ast.parse(code, mode="eval").body
+        rows = [(item.lineno, ast.literal_eval(item)) for item in getattr(items, "elts", [])]
+        texts = [(first + at - 1, row if isinstance(row, str) else ",".join(row)) for at, row in rows]
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return [], range(0)  # such as numpy's print-out, which is read a line at a time
+    if len(texts) > LONGEST_SIDE:
+        raise LevelError(TOO_LARGE, source, first)
+    return [_placed(row, number, lines[number - 1]) for number, row in texts], listed
+
+
+def _placed(row: str, number: int, text: str) -> Line:
+    """A list's row, indented so that an error's column is the file's."""
+    start = max(text.find(row, 0, LONGEST_LINE), 0)
+    return Line(number, " " * start + row, start, start + len(row))

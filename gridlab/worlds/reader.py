@@ -1,0 +1,113 @@
+"""The text of a level file becomes a Level, or an error that says where and why."""
+
+import os
+import re
+import stat
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from gridlab.core.errors import GridlabError
+from gridlab.worlds.grid import why_unplayable
+from gridlab.worlds.level import FLOOR, LONGEST_SIDE, Level
+from gridlab.worlds.lines import TOO_LARGE, Layout, LevelError, Line, scan, usual_width
+from gridlab.worlds.rules import OWN_LETTERS, read_value, with_values
+
+__all__ = ["LevelError", "parse_level", "parse_unfinished", "read_text"]
+
+LARGEST_FILE = 2**20
+_TOO_LONG = "a level file has at most 1 MB; is this the right file?"
+_NOT_TEXT = "this is not UTF-8 text; save it as plain text with the encoding UTF-8"
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    source = os.fspath(path)
+    try:
+        if not stat.S_ISREG(Path(path).stat().st_mode):
+            raise OSError("it is a folder or a device")  # opening a pipe would wait for ever
+        with Path(path).open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        raise LevelError(f"cannot be read: {getattr(error, 'strerror', None) or error}", source) from error
+    if len(data) > LARGEST_FILE:
+        raise LevelError(_TOO_LONG, source)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].split(b"\n")
+        raise LevelError(_NOT_TEXT, source, len(before), len(before[-1]) + 1) from error
+
+
+def parse_level(text: str, source: str = "level") -> Level:
+    """`source` names the file in errors, and its stem is the level's name unless the text gives one."""
+    level = parse_unfinished(text, source)
+    if problem := why_unplayable(level):
+        raise LevelError(problem, source)
+    return level if level.name else replace(level, name=PurePath(source).stem)
+
+
+def parse_unfinished(text: str, source: str = "level") -> Level:
+    """Just what the text says: the level may lack a name, a start or a goal."""
+    if len(text) > LARGEST_FILE:
+        raise LevelError(_TOO_LONG, source)
+    if "\0" in text:
+        raise LevelError(_NOT_TEXT, source)
+    layout = scan(text, source)
+    values = _values(layout.settings, source)
+    level = with_values(_grid(layout, source), values)
+    if level.wind and len(level.wind) != level.columns:
+        line = next(line for line in layout.settings if line.key == "wind")
+        problem = f"wind needs one number for each of the {level.columns} columns, not {len(level.wind)}"
+        raise LevelError(problem, source, line.number, line.start + 1)
+    return level
+
+
+def _values(settings: list[Line], source: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for line in settings:
+        try:
+            value = read_value(line.key, line.value)
+        except GridlabError as error:
+            raise LevelError(str(error), source, line.number, line.start + 1) from error
+        if values.setdefault(line.key, value) != value:
+            raise LevelError(f"{line.key} is set twice; delete one of the lines", source, line.number)
+    return values
+
+
+def _grid(layout: Layout, source: str) -> tuple[str, ...]:
+    rows, width = layout.rows, usual_width(layout.rows)
+    if not width:
+        raise LevelError("there is no map; write rows of tiles, such as SFFF and below it FHFG", source)
+    if max(len(rows), width) > LONGEST_SIDE:
+        raise LevelError(TOO_LARGE, source, rows[0].number)
+    for row in rows:
+        if (column := row.stranger(layout.tiles)) is not None:
+            raise LevelError(_unknown_tile(row.text[column]), source, row.number, column + 1)
+    for row in rows:
+        if fault := _shape_fault(row, width, alone=len(rows) == 1):
+            raise LevelError(fault[0], source, row.number, fault[1] + 1)
+    return tuple(row.cells.upper().replace(".", FLOOR) for row in rows)
+
+
+def _unknown_tile(character: str) -> str:
+    letter = character.upper()
+    own = f", or define it with a line such as 'tile {letter}: -1'" if letter in OWN_LETTERS else ""
+    return (
+        f"{character!r} is not a tile; use S start, F or . floor, H hole, G goal, C cliff or # wall{own}. "
+        "If this line is a note, begin it with //"
+    )
+
+
+def _shape_fault(row: Line, width: int, *, alone: bool) -> tuple[str, int] | None:
+    """What is wrong with a row of known tiles, and where."""
+    if gap := re.search(r"[\w.#][ \"]*+[,;\t][ \"]*+([,;\t])[\s,;\"]*+[\w.#]", row.value):
+        return "this cell is empty; write F for floor", row.start + gap.start(1)
+    if len(row.cells) != width:
+        hint = " (a space is not a tile: write F or . for floor)" if " " in row.value else ""
+        return (
+            f"this row has {len(row.cells)} tiles where others have {width}; make them equal{hint}",
+            row.end,
+        )
+    if alone and 1 < len(row.words) < width:
+        return "this could be one row or several; put each row on a line of its own", row.start
+    return None
