@@ -71,6 +71,11 @@ class Settings:
     )
     textbook: bool = _option(False, "Textbook", "no aids: Q starts at 0, no exploring starts, no decay")
 
+    @property
+    def predicts(self) -> bool:
+        """Whether the agent values a fixed policy rather than learning one."""
+        return self.agent == "mc" and self.policy != "learned"
+
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
 KINDS: dict[str, type] = {each.name: type(each.default) for each in fields(Settings)}

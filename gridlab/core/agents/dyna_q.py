@@ -1,0 +1,81 @@
+"""Dyna-Q (Sutton and Barto, section 8.2): Q-learning that also practises on the moves it remembers.
+
+The book's model keeps each move's last result. This one counts the results, so it is right on ice too.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.agents import q_learning
+from gridlab.core.agents.base import Agent, Blank, Row, Table
+from gridlab.core.agents.choosing import epsilon_greedy
+
+MOST_RESULTS = 16  # kept for one move
+
+
+class Model(NamedTuple):
+    tried: Row  # the moves made so far, each as state * actions + action
+    tried_count: Row  # one number
+    attempts: Row  # per move
+    slots: int  # each move has this many entries in the rows below, one for each result seen
+    counts: Row
+    rewards: Row
+    next_states: Row
+    ends: Row
+
+
+def learn(
+    q: Table, model: Model, state: int, action: int, reward: float, next_state: int, next_action: int,
+    terminated: bool, alpha: float, gamma: float, epsilon: float,
+) -> float:  # fmt: skip
+    remember(model, state * len(q[state]) + action, reward, next_state, terminated)
+    return q_learning.learn(q, model, state, action, reward, next_state, 0, terminated, alpha, gamma, 0.0)
+
+
+def remember(model: Model, move: int, reward: float, next_state: int, terminated: bool) -> None:
+    tried, tried_count, attempts, slots, counts, rewards, next_states, ends = model
+    if attempts[move] == 0:
+        tried[tried_count[0]] = move
+        tried_count[0] += 1
+    attempts[move] += 1
+
+    slot, last_slot = move * slots, (move + 1) * slots - 1
+    while slot < last_slot and counts[slot] > 0:
+        if rewards[slot] == reward and next_states[slot] == next_state and ends[slot] == terminated:
+            break
+        slot += 1
+    counts[slot] += 1
+    rewards[slot], next_states[slot], ends[slot] = reward, next_state, terminated
+
+
+def plan(q: Table, model: Model, luck: float, alpha: float, gamma: float) -> None:
+    """Learn from any move made before, with one of its results, drawn as often as it was seen."""
+    tried, tried_count, attempts, slots, counts, rewards, next_states, ends = model
+    pick = luck * tried_count[0]
+    move = tried[int(pick)]
+    slot, attempt = move * slots, int((pick - int(pick)) * attempts[move])
+    while attempt >= counts[slot]:
+        attempt -= counts[slot]
+        slot += 1
+    state, action = divmod(move, len(q[0]))
+    q_learning.learn(
+        q, model, state, action, rewards[slot], next_states[slot], 0, ends[slot], alpha, gamma, 0.0
+    )
+
+
+def new_memory(blank: Blank) -> Model:
+    moves, slots = blank.q.size, min(blank.most_outcomes, MOST_RESULTS)
+    return Model(
+        tried=np.zeros(moves, np.int32),
+        tried_count=np.zeros(1, np.int32),
+        attempts=np.zeros(moves, np.int64),
+        slots=slots,
+        counts=np.zeros(moves * slots, np.int64),
+        rewards=np.zeros(moves * slots),
+        next_states=np.zeros(moves * slots, np.int32),
+        ends=np.zeros(moves * slots, np.bool_),
+    )
+
+
+AGENT = Agent("Dyna-Q", epsilon_greedy, learn, plan=plan, new_memory=new_memory)

@@ -1,0 +1,17 @@
+"""Q-learning (Sutton and Barto, section 6.5): aim at the best next action, whichever is really taken."""
+
+from gridlab.core.agents.base import Agent, Table
+from gridlab.core.agents.choosing import epsilon_greedy
+
+
+def learn(
+    q: Table, memory: object, state: int, action: int, reward: float, next_state: int, next_action: int,
+    terminated: bool, alpha: float, gamma: float, epsilon: float,
+) -> float:  # fmt: skip
+    next_value = 0.0 if terminated else max(q[next_state])
+    target = reward + gamma * next_value
+    q[state][action] += alpha * (target - q[state][action])
+    return next_value
+
+
+AGENT = Agent("Q-learning", epsilon_greedy, learn)

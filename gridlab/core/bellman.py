@@ -1,0 +1,86 @@
+"""The Bellman backup, and sweeping it over all states until the values stop changing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.work import Work
+from gridlab.core.world import Bools, Floats, World
+
+TOLERANCE = 1e-13
+MOST_SWEEPS = 100_000
+SWEEPS_PER_CHECK = 16
+
+
+class Settled(NamedTuple):
+    values: Floats
+    settled: bool
+
+
+class Bellman:
+    """Q from V. Tables here are indexed [action, state], since numpy is quickest along the long axis."""
+
+    def __init__(self, world: World, reward: Floats, gamma: float, allowed: Bools | None = None) -> None:
+        self.gamma = gamma
+        self.shape = (world.actions, world.states)
+        cell = world.action * world.states + world.state
+        self._reward = self._add_up(cell, world.probability * reward)
+        self._reward_size = np.abs(self._reward)
+        goes_on = ~world.ends
+        if allowed is not None:
+            self._reward[~allowed] = -np.inf
+            goes_on &= allowed.ravel()[cell]
+        self._cell, self._next_state = cell[goes_on], world.next_state[goes_on]
+        self._weight = gamma * world.probability[goes_on]
+
+    def q(self, values: Floats) -> Floats:
+        q = self._ahead(values)
+        q += self._reward
+        return q
+
+    def size_of(self, values: Floats) -> Floats:
+        """Per state: how large the terms of its best backup are, and so how much rounding to expect.
+
+        Values far from the goal are tiny, so one tolerance for all states would call them all equal.
+        """
+        best = self.q(values).argmax(axis=0)
+        sizes: Floats = (self._reward_size + self._ahead(np.abs(values)))[best, np.arange(len(values))]
+        return sizes
+
+    def settle(
+        self, values: Floats | None = None, tolerance: float = TOLERANCE, most_sweeps: int = MOST_SWEEPS
+    ) -> Work[Settled]:
+        """Value iteration, from `values` or from 0."""
+        values = np.zeros(self.shape[1]) if values is None else values
+        checked, drift = values, np.zeros_like(values)
+        for sweep in range(1, most_sweeps + 1):
+            previous, values = values, self.q(values).max(axis=0)
+            yield
+            if sweep % SWEEPS_PER_CHECK == 0:
+                change = np.abs(values - previous)
+                if change.max() <= tolerance * np.abs(values).max() + self._reward_size.max() * tolerance:
+                    yield
+                    if (change <= tolerance * self.size_of(values) + 1e-300).all():
+                        return Settled(values, True)
+                last_drift, drift = drift, values - checked
+                values = checked = values + self._rest_of_drift(last_drift, drift)
+        return Settled(values, False)
+
+    def _rest_of_drift(self, last_drift: Floats, drift: Floats) -> Floats | float:
+        """Where the best plan never ends, values drift by a geometric series in γ. Add it up in one go."""
+        ratio = self.gamma**SWEEPS_PER_CHECK
+        if (
+            self.gamma < 1
+            and np.abs(drift - ratio * last_drift).max() < 1e-6 * (1 - ratio) * np.abs(drift).max()
+        ):
+            return drift * (ratio / (1 - ratio))
+        return 0.0
+
+    def _ahead(self, values: Floats) -> Floats:
+        terms = values.take(self._next_state)
+        terms *= self._weight
+        return self._add_up(self._cell, terms)
+
+    def _add_up(self, cells: np.ndarray, terms: Floats) -> Floats:
+        sums = np.bincount(cells, terms, minlength=self.shape[0] * self.shape[1])
+        return sums.astype(np.float64, copy=False).reshape(self.shape)

@@ -1,0 +1,95 @@
+"""A policy's exact score: follow the probabilities, step by step, up to the step limit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.work import Work
+from gridlab.core.world import Floats, Ints, World
+
+_MOST_DENSE_STATES = 128  # up to here, squaring a matrix beats stepping
+_NEGLIGIBLE = 1e-15
+
+
+class Score(NamedTuple):
+    """Undiscounted, and within the step limit."""
+
+    success_rate: float | None  # None where the world does not say what success is
+    expected_return: float
+    timeout_rate: float
+    unfinished: Floats  # per state: the chance of being there when time runs out
+
+
+def greedy_policy(q: Floats) -> Floats:
+    """Chances per state and action. Tied actions share evenly."""
+    best = q == best_values(q)[:, None]
+    policy: Floats = best / (best @ np.ones(q.shape[1]))[:, None]
+    return policy
+
+
+def best_values(q: Floats) -> Floats:
+    """max over actions, a column at a time: numpy is slow along a short axis."""
+    values: Floats = np.ascontiguousarray(q.T).max(axis=0)
+    return values
+
+
+def random_policy(world: World) -> Floats:
+    return np.full((world.states, world.actions), 1 / world.actions)
+
+
+def outcome_chances(world: World, policy: Floats) -> Floats:
+    """Per outcome: its chance, for an agent that is in its state."""
+    chances: Floats = policy.ravel()[world.pair] * world.probability
+    return chances
+
+
+def evaluate(world: World, policy: Floats, max_steps: int) -> Work[Score]:
+    chance = outcome_chances(world, policy)
+    edges = np.flatnonzero((chance > 0) & ~world.ends)
+    yield
+    spread = _spread_by_squaring if world.states <= _MOST_DENSE_STATES else _spread_by_stepping
+    visits, unfinished = yield from spread(
+        world.start, world.state[edges], world.next_state[edges], chance[edges], max_steps
+    )
+    happens = visits[world.state] * chance  # how often each outcome is expected in one episode
+    success_rate = min(1.0, float(happens[world.success].sum())) if world.knows_success else None
+    return Score(success_rate, float((happens * world.reward).sum()), float(unfinished.sum()), unfinished)
+
+
+def _spread_by_stepping(
+    start: Floats, sources: Ints, targets: Ints, chances: Floats, steps: int
+) -> Work[tuple[Floats, Floats]]:
+    """The expected visits to each state in `steps` steps, and where the agent is after them."""
+    here, visits = start, np.zeros_like(start)
+    for step in range(steps):
+        visits += here
+        before, here = here, np.bincount(targets, here.take(sources) * chances, len(start)).astype(np.float64)
+        if step % 8 == 0:
+            if here.sum() < _NEGLIGIBLE:
+                break
+            if np.abs(here - before).sum() < _NEGLIGIBLE:  # stuck for good
+                visits += (steps - step - 1) * here
+                break
+        yield
+    return visits, here
+
+
+def _spread_by_squaring(
+    start: Floats, sources: Ints, targets: Ints, chances: Floats, steps: int
+) -> Work[tuple[Floats, Floats]]:
+    """The same, in leaps of 1, 2, 4, 8… steps."""
+    count = len(start)
+    leap = (
+        np.bincount(sources * count + targets, chances, count * count)
+        .reshape(count, count)
+        .astype(np.float64)
+    )
+    here, visits, leap_visits = start, np.zeros(count), start
+    while steps:
+        if steps & 1:  # take the leap first: the steps already counted then come after it
+            visits, here = leap_visits + visits @ leap, here @ leap
+        leap_visits = leap_visits + leap_visits @ leap
+        leap = leap @ leap
+        steps >>= 1
+        yield
+    return visits, here

@@ -1,0 +1,175 @@
+"""The one training loop. Stepping, playing, fast-forwarding and the commands all run it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from gridlab.core.agents.base import Agent, Episode, Row, Table
+from gridlab.core.schedules import Schedule, value_at
+
+UNDECIDED = -1
+
+
+class Rules(NamedTuple):
+    """The parts of a world that the loop reads. See World."""
+
+    actions: int
+    first_outcome: Row
+    threshold: Row
+    next_state: Row
+    reward: Row
+    ends: Row
+
+
+class Starts(NamedTuple):
+    """Where episodes begin: the first state whose threshold lies above a uniform draw."""
+
+    states: Row
+    threshold: Row
+    shortcut: Row  # where to start looking, for each equal slice of [0, 1)
+
+
+class Course(NamedTuple):
+    """The settings that the loop reads."""
+
+    alpha: Schedule
+    epsilon: Schedule
+    gamma: float
+    max_steps: int
+    planning_steps: int
+    exploring_starts: bool
+
+
+class Luck(NamedTuple):
+    """Uniform numbers not yet used, a block from each stream."""
+
+    world: Row
+    policy: Row
+    planning: Row
+
+
+class Log(NamedTuple):
+    """What the loop writes down."""
+
+    trail: Row  # each step's outcome, from the beginning of the episode under way
+    returns: Row  # per finished episode
+    lengths: Row
+
+
+class Position(NamedTuple):
+    """How far a run has got."""
+
+    steps: int = 0
+    episodes: int = 0  # finished ones
+    length: int = 0  # of the episode under way
+    total_reward: float = 0.0
+    state: int = UNDECIDED
+    action: int = UNDECIDED  # SARSA has already picked it
+    next_value: float = 0.0  # as the last update saw it
+    world_draws: int = 0
+    policy_draws: int = 0
+    planning_draws: int = 0
+
+
+Loop = Callable[..., Position]
+
+
+def draw_start(starts: Starts, luck: float) -> int:
+    states, threshold, shortcut = starts
+    index = shortcut[int(luck * len(shortcut))]
+    while luck >= threshold[index]:
+        index += 1
+    state: int = states[index]
+    return state
+
+
+def draw_outcome(first_outcome: Row, threshold: Row, pair: int, luck: float) -> int:
+    outcome: int = first_outcome[pair]
+    while luck >= threshold[outcome]:
+        outcome += 1
+    return outcome
+
+
+def loop_for(agent: Agent) -> Loop:
+    choose, learn, plan, end_episode = agent.choose, agent.learn, agent.plan, agent.end_episode
+    chooses_before_learning = agent.chooses_before_learning
+
+    def advance(
+        rules: Rules, starts: Starts, course: Course, q: Table, memory: Any, episode: Episode, log: Log,
+        luck: Luck, at: Position, steps: int, until_episode: int,
+    ) -> Position:  # fmt: skip
+        """Take `steps` steps, or fewer if that finishes episode number `until_episode`."""
+        actions, first_outcome, threshold, next_states, rewards, ends = rules
+        alphas, epsilons, gamma, max_steps, planning_steps, exploring_starts = course
+        episode_states, episode_actions, episode_rewards, _, _ = episode
+        trail, returns, lengths = log
+        world_luck, policy_luck, planning_luck = luck
+        world_draws = policy_draws = planning_draws = 0
+
+        episodes, length, total_reward = at.episodes, at.length, at.total_reward
+        state, action, next_value = at.state, at.action, at.next_value
+        alpha, epsilon = value_at(alphas, episodes), value_at(epsilons, episodes)
+        step = at.length - 1
+        for step in range(at.length, at.length + steps):
+            if length == 0:
+                state = draw_start(starts, world_luck[world_draws])
+                world_draws += 1
+                if exploring_starts:
+                    action = int(policy_luck[policy_draws] * actions)
+                    policy_draws += 1
+            if action == UNDECIDED:
+                action = choose(q, memory, state, epsilon, policy_luck[policy_draws])
+                policy_draws += 1
+
+            outcome = draw_outcome(
+                first_outcome, threshold, state * actions + action, world_luck[world_draws]
+            )
+            world_draws += 1
+            next_state, reward, terminated = next_states[outcome], rewards[outcome], ends[outcome]
+            trail[step] = outcome
+
+            # A time-out is not `terminated`, so the agent still looks ahead from the last step.
+            next_action = UNDECIDED
+            if chooses_before_learning and not terminated:
+                next_action = choose(q, memory, next_state, epsilon, policy_luck[policy_draws])
+                policy_draws += 1
+            if learn is not None:
+                next_value = learn(
+                    q,
+                    memory,
+                    state,
+                    action,
+                    reward,
+                    next_state,
+                    next_action,
+                    terminated,
+                    alpha,
+                    gamma,
+                    epsilon,
+                )
+            else:
+                episode_states[length], episode_actions[length] = state, action
+                episode_rewards[length] = reward
+            if plan is not None:
+                for _ in range(planning_steps):
+                    plan(q, memory, planning_luck[planning_draws], alpha, gamma)
+                    planning_draws += 1
+
+            state, action = next_state, next_action
+            length += 1
+            total_reward += reward
+            if terminated or length == max_steps:
+                if end_episode is not None:
+                    end_episode(q, memory, episode, length, alpha, gamma)
+                returns[episodes - at.episodes], lengths[episodes - at.episodes] = total_reward, length
+                episodes += 1
+                length, total_reward, state, action = 0, 0.0, UNDECIDED, UNDECIDED
+                if episodes == until_episode:
+                    break
+                alpha, epsilon = value_at(alphas, episodes), value_at(epsilons, episodes)
+
+        return Position(
+            at.steps + step + 1 - at.length, episodes, length, total_reward, state, action, next_value,
+            at.world_draws + world_draws, at.policy_draws + policy_draws, at.planning_draws + planning_draws,
+        )  # fmt: skip
+
+    return advance

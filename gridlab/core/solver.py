@@ -1,0 +1,64 @@
+"""The exact solver: value iteration on a world's table. It grades the learner, and never feeds it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.bellman import Bellman, Settled
+from gridlab.core.undiscounted import solve_undiscounted
+from gridlab.core.work import Work
+from gridlab.core.world import Bools, Floats, World
+
+TIE = 1e-9  # values closer than this, relative to their size, differ by rounding alone
+_HASTE = 0.999  # the discount by which finishing sooner is better
+_LOSING_END = 1e-9  # what any ending is worth in that race, where success is worth 1
+_STAND_IN_GAMMA = 0.99
+
+
+class Solution(NamedTuple):
+    gamma: float
+    q: Floats  # Q*; ±inf where γ = 1 and rewards add up without limit
+    value: float  # V* at the start
+    optimal: Bools  # per state and action: as good as the best
+    policy: Floats  # chances per state and action: the optimal actions that finish soonest
+    unbounded: bool  # whether any state that can be reached has an infinite value
+    settled: bool  # False if the values were still creeping when the sweeps ran out
+
+
+def solve(world: World, gamma: float) -> Work[Solution]:
+    bellman = Bellman(world, world.reward, gamma)
+    yield
+    found = yield from (solve_undiscounted(world) if gamma == 1 else bellman.settle())
+    values = found.values
+    finite = np.isfinite(values)
+    with np.errstate(invalid="ignore"):  # inf - inf
+        q = np.nan_to_num(bellman.q(values), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+        start_value = float(world.start[world.start > 0] @ values[world.start > 0])
+    optimal = q >= q.max(axis=0) - TIE * bellman.size_of(np.where(finite, values, 0.0))
+    yield
+
+    unbounded = not finite[world.reachable].all()
+    if unbounded:  # infinities all tie, so let a mild discount say what is sensible there
+        stand_in = yield from solve(world, _STAND_IN_GAMMA)
+        optimal = np.where(finite, optimal, stand_in.optimal.T)
+    soonest = yield from _soonest(world, optimal)
+    policy = (soonest / soonest.sum(axis=0)).T
+    return Solution(gamma, q.T.copy(), start_value, optimal.T.copy(), policy.copy(), unbounded, found.settled)
+
+
+def _soonest(world: World, allowed: Bools) -> Work[Bools]:
+    """Those of the allowed actions that finish soonest. At γ = 1, walking in circles ties with the rest."""
+    if (allowed.sum(axis=0)[world.reachable] == 1).all():
+        return allowed
+    race = Bellman(world, np.where(world.success, 1.0, _LOSING_END * world.ends), _HASTE, allowed)
+    found: Settled = yield from race.settle(tolerance=TIE)
+    q = race.q(found.values)
+    soonest: Bools = q >= q.max(axis=0) * (1 - 1e-6)
+    return soonest
+
+
+def best_success_rate(world: World, max_steps: int) -> Work[float]:
+    """The most that any policy can do within the limit. It may have to count steps, which no Q-table can."""
+    bellman = Bellman(world, world.success.astype(np.float64), 1.0)
+    found = yield from bellman.settle(most_sweeps=max_steps)
+    return min(1.0, float(world.start @ found.values))
