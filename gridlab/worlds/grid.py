@@ -34,19 +34,17 @@ class GridWorld(World):
         return str(self.position(state))
 
 
-def why_unplayable(level: Level) -> str | None:
+def why_unbuildable(level: Level) -> str | None:
     """What keeps a level from becoming a world, if anything does."""
     if not level.count(START):
         return f"there is no start; make one tile {START}"
-    if not level.count(GOAL):
-        return f"there is no goal; make one tile {GOAL}"
     if not level.cliff_ends and level.count(CLIFF) * level.count(START) > MOST_WAYS_TO_RESTART:
         return f"cliff tiles × starts is over {MOST_WAYS_TO_RESTART:,}; use fewer starts, or 'cliff: end'"
     return None
 
 
 def build_world(level: Level) -> GridWorld:
-    if problem := why_unplayable(level):
+    if problem := why_unbuildable(level):
         raise GridlabError(f"{level.name or 'level'}: {problem}")
     tiles = np.array(level.grid).view("U1")
     starts = np.flatnonzero(tiles == START)

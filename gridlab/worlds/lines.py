@@ -19,7 +19,7 @@ TOO_LARGE = f"a map has at most {LONGEST_SIDE} rows of {LONGEST_SIDE} tiles; mak
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
 _WORD = re.compile(r"(?!\bb'\S')[^\s,;|\[\]\"'“”‘’`]+")  # between separators; numpy prints b'S'
 _NOTE = re.compile(r"(?<=[\s,;\]\"'])(?:#(?=[^#]*?\w\w)|\(|//|<-|←|--)")
-_SETTING = re.compile(r"[\s,;\"']*+(?P<key>[^\W\d][^:=#]{0,40}?)[\"']?\s*+[:=]\s*+")
+_SETTING = re.compile(r"[\s,;\"']*+(?P<key>[^\W\d](?:(?!--)[^:=#(/<←]){0,40}?)[\"']?\s*+[:=]\s*+")
 _NO_COLON = re.compile(r"[\s,;]*+(?P<key>[Tt]ile \S|[A-Za-z][\w-]*+(?: [a-z]++)??)[\s,;]++(?P<value>.*)")
 _VALUE_WORDS = {"yes", "no", "true", "false", "on", "off", "end", "restart", *DIRECTIONS}.union(
     *(option.choices for option in OPTIONS.values())

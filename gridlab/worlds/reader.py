@@ -8,12 +8,12 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from gridlab.core.errors import GridlabError
-from gridlab.worlds.grid import why_unplayable
-from gridlab.worlds.level import FLOOR, LONGEST_SIDE, Level
+from gridlab.worlds.grid import why_unbuildable
+from gridlab.worlds.level import FLOOR, GOAL, LONGEST_SIDE, Level
 from gridlab.worlds.lines import TOO_LARGE, Layout, LevelError, Line, scan, usual_width
 from gridlab.worlds.rules import OWN_LETTERS, read_value, with_values
 
-__all__ = ["LevelError", "parse_level", "parse_unfinished", "read_text"]
+__all__ = ["LevelError", "parse_level", "parse_unfinished", "read_text", "why_unfinished"]
 
 LARGEST_FILE = 2**20
 _TOO_LONG = "a level file has at most 1 MB; is this the right file?"
@@ -41,7 +41,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
 def parse_level(text: str, source: str = "level") -> Level:
     """`source` names the file in errors, and its stem is the level's name unless the text gives one."""
     level = parse_unfinished(text, source)
-    if problem := why_unplayable(level):
+    if problem := why_unfinished(level):
         raise LevelError(problem, source)
     return level if level.name else replace(level, name=PurePath(source).stem)
 
@@ -60,6 +60,10 @@ def parse_unfinished(text: str, source: str = "level") -> Level:
         problem = f"wind needs one number for each of the {level.columns} columns, not {len(level.wind)}"
         raise LevelError(problem, source, line.number, line.start + 1)
     return level
+
+
+def why_unfinished(level: Level) -> str | None:
+    return why_unbuildable(level) or (None if level.count(GOAL) else "there is no goal; make one tile G")
 
 
 def _values(settings: list[Line], source: str) -> dict[str, Any]:
