@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import OPTIONS
-from gridlab.worlds.level import DIRECTIONS, LONGEST_SIDE, TILES
+from gridlab.worlds.level import DIRECTIONS, FLOOR, LONGEST_SIDE, TILES
 from gridlab.worlds.rules import KEYS, OWN_LETTERS, is_key, own_letter, plain_key
 
 MOST_LINES = 2000
@@ -62,6 +62,11 @@ class Line(NamedTuple):
     @property
     def cells(self) -> str:
         return "".join(self.words)
+
+    @property
+    def tiles(self) -> str:
+        """A row as a Level holds it."""
+        return self.cells.upper().replace(".", FLOOR)
 
     def stranger(self, tiles: str) -> int | None:
         """Where the first character is that is neither a tile nor a separator."""

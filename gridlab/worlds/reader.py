@@ -9,9 +9,9 @@ from typing import Any
 
 from gridlab.core.errors import GridlabError
 from gridlab.worlds.grid import why_unbuildable
-from gridlab.worlds.level import FLOOR, GOAL, LONGEST_SIDE, Level
+from gridlab.worlds.level import GOAL, LONGEST_SIDE, Level
 from gridlab.worlds.lines import TOO_LARGE, Layout, LevelError, Line, scan, usual_width
-from gridlab.worlds.rules import OWN_LETTERS, read_value, with_values
+from gridlab.worlds.rules import OWN_LETTERS, read_value, wind_problem, with_values
 
 __all__ = ["LevelError", "parse_level", "parse_unfinished", "read_text", "why_unfinished"]
 
@@ -55,9 +55,8 @@ def parse_unfinished(text: str, source: str = "level") -> Level:
     layout = scan(text, source)
     values = _values(layout.settings, source)
     level = with_values(_grid(layout, source), values)
-    if level.wind and len(level.wind) != level.columns:
+    if problem := wind_problem(level):
         line = next(line for line in layout.settings if line.key == "wind")
-        problem = f"wind needs one number for each of the {level.columns} columns, not {len(level.wind)}"
         raise LevelError(problem, source, line.number, line.start + 1)
     return level
 
@@ -90,7 +89,7 @@ def _grid(layout: Layout, source: str) -> tuple[str, ...]:
     for row in rows:
         if fault := _shape_fault(row, width, alone=len(rows) == 1):
             raise LevelError(fault[0], source, row.number, fault[1] + 1)
-    return tuple(row.cells.upper().replace(".", FLOOR) for row in rows)
+    return tuple(row.tiles for row in rows)
 
 
 def _unknown_tile(character: str) -> str:

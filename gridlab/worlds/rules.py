@@ -75,6 +75,12 @@ def values_of(level: Level) -> dict[str, Any]:
     return rules | {f"tile {letter}": tile for letter, tile in level.tiles.items()} | dict(level.suggestions)
 
 
+def wind_problem(level: Level) -> str | None:
+    if len(level.wind) in (0, level.columns):
+        return None
+    return f"wind needs one number for each of the {level.columns} columns, not {len(level.wind)}"
+
+
 def _name(text: str) -> str:
     if re.fullmatch(r"\"(?:[^\"\\]|\\.)*+\"|'[^']*+'", text):
         try:

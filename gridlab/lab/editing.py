@@ -1,0 +1,208 @@
+"""A level that is being edited: undo, saving, and keeping unsaved work."""
+
+import itertools
+import os
+import re
+import uuid
+from collections import deque
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.files import writing
+from gridlab.lab import edits
+from gridlab.lab.edits import Cell
+from gridlab.lab.stash import Stashed, discard, keep, stashed_drafts
+from gridlab.worlds.catalog import is_shipped, shipped_levels
+from gridlab.worlds.folders import user_folder
+from gridlab.worlds.generate import random_lake
+from gridlab.worlds.level import Level
+from gridlab.worlds.lines import scan
+from gridlab.worlds.reader import LevelError, parse_unfinished, read_text, why_unfinished
+from gridlab.worlds.writer import level_text
+
+MOST_UNDOS = 200  # under 20 MB even if every step rewrites all of a 256×256 map
+
+
+class WouldOverwrite(GridlabError):  # noqa: N818 (a question to put to the user, not a fault)
+    """Saving would replace something that the user may want to keep. Ask, then pass `overwrite=True`."""
+
+
+class Draft:
+    def __init__(self, level: Level, path: str | os.PathLike[str] | None = None, text: str = "") -> None:
+        self.level = level
+        self.path = None if path is None else _real(path)
+        self.text = text  # what the file held when it was opened or last saved
+        self.restored = False  # whether this is unsaved work from an earlier time
+        self._saved: Level | None = level
+        self._key = uuid.uuid4().hex
+        self._undo: deque[Level] = deque(maxlen=MOST_UNDOS)
+        self._redo: list[Level] = []
+        self._brush: tuple[str, Cell] | None = None
+        self._beneath: Level | None = None  # while a tile is moved: the level without it
+        self._in_step = False  # whether a drag has already made its undo step
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        """The unsaved work on this file if there is any, or else the file, or else a blank level."""
+        path = _real(path)
+        if stashed := next((each for each in stashed_drafts() if each.path == path), None):
+            return cls.restore(stashed)
+        text = read_text(path) if os.path.lexists(path) else ""
+        return cls(_level_in(text, path), path, text)
+
+    @classmethod
+    def untitled(cls) -> Self:
+        """The newest unsaved level that has no file, or else a blank one."""
+        stashed = next((each for each in stashed_drafts() if each.path is None), None)
+        return cls.restore(stashed) if stashed else cls(edits.blank_level())
+
+    @classmethod
+    def restore(cls, stashed: Stashed) -> Self:
+        draft = cls(stashed.level, stashed.path, stashed.text)
+        draft.restored, draft._key, draft._saved = True, stashed.key, None
+        if stashed.path:
+            with suppress(LevelError):
+                draft._saved = _level_in(stashed.text, stashed.path)
+                draft._undo.append(draft._saved)
+        return draft
+
+    @property
+    def dirty(self) -> bool:
+        return self.level != self._saved
+
+    @property
+    def problem(self) -> str | None:
+        """Why this cannot be learned or saved yet."""
+        return why_unfinished(self.level)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def paint(self, tile: str, cell: Cell, *, only: bool = False) -> None:
+        """Begin a stroke. With `only` the tile is moved: any others of its kind become floor."""
+        self.end_stroke()
+        self._beneath = edits.without(self.level, tile) if only else None
+        self._stroke(tile, cell, cell)
+
+    def drag(self, cell: Cell) -> None:
+        """Carry the stroke on to this cell. It may lie off the board."""
+        if self._brush:
+            self._stroke(*self._brush, cell)
+
+    def end_stroke(self) -> None:
+        self._brush, self._in_step = None, False
+
+    def resize(self, rows: int, columns: int) -> None:
+        self._apply(edits.resized(self.level, rows, columns))
+
+    def change(self, key: str, value: Any, *, dragging: bool = False) -> None:
+        """Set a rule by its name in a level file. A slider's changes up to `end_stroke` undo as one."""
+        self._apply(edits.with_setting(self.level, key, value), dragging=dragging)
+
+    def paste(self, text: str) -> None:
+        self._apply(edits.pasted(self.level, text))
+
+    def randomize(self, holes: float, seed: int) -> None:
+        """A random lake of the same size. The wind goes, because it could close the only route."""
+        lake = random_lake(self.level.rows, self.level.columns, holes, seed)
+        self._apply(replace(self.level, grid=lake.grid, wind=()))
+
+    def undo(self) -> None:
+        self.end_stroke()
+        if self._undo:
+            self._redo.append(self.level)
+            self.level = self._undo.pop()
+
+    def redo(self) -> None:
+        self.end_stroke()
+        if self._redo:
+            self._undo.append(self.level)
+            self.level = self._redo.pop()
+
+    def free_path(self) -> Path:
+        """A file in the user's folder of levels, named after this one, that would replace or hide nothing."""
+        folder, taken = user_folder("levels", create=True), {path.name for path in shipped_levels()}
+        stem = "-".join(re.findall(r"\w+", self.level.name.lower().replace("×", "x")))[:50] or "level"
+        names = (f"{stem}-{number}.txt" if number > 1 else f"{stem}.txt" for number in itertools.count(1))
+        return next(
+            folder / name for name in names if name not in taken and not os.path.lexists(folder / name)
+        )
+
+    def save(self, path: str | os.PathLike[str] | None = None, overwrite: bool = False) -> Path:
+        """Write to `path`, or else to the draft's own file, or else to `free_path()`."""
+        if self.problem:
+            raise GridlabError(f"cannot save yet: {self.problem}")
+        target = _real(path or self.path or self.free_path())
+        if not overwrite:
+            self._check_nothing_is_lost(target)
+        needs_name = self.level.name != target.stem or any(
+            line.key == "name" for line in scan(self.text).settings
+        )
+        text = level_text(self.level if needs_name else replace(self.level, name=""), self.text)
+        with writing(target) as file:
+            file.write(text.encode())
+        self.path, self.text, self._saved, self.restored = target, text, self.level, False
+        self.end_stroke()
+        discard(self._key)
+        return target
+
+    def stash(self) -> None:
+        """Keep any unsaved work for `open` or `untitled` to bring back. Call it before leaving the draft."""
+        if self.dirty:
+            keep(Stashed(self._key, self.level, self.path, self.text))
+        else:
+            discard(self._key)
+
+    def revert(self) -> None:
+        """Give up the unsaved work for what the file holds now. This can be undone."""
+        text = read_text(self.path) if self.path and os.path.lexists(self.path) else ""
+        self._apply(_level_in(text, self.path) if self.path else edits.blank_level())
+        self.text, self._saved, self.restored = text, self.level, False
+        discard(self._key)
+
+    def _stroke(self, tile: str, first: Cell, last: Cell) -> None:
+        if self._beneath is None:
+            self._apply(edits.painted(self.level, tile, edits.line_between(first, last)), dragging=True)
+        elif (moved := edits.painted(self._beneath, tile, [last])).count(tile):
+            self._apply(moved, dragging=True)
+        self._brush = (tile, last)
+
+    def _apply(self, level: Level, *, dragging: bool = False) -> None:
+        if not dragging:
+            self.end_stroke()
+        if level != self.level:
+            if not self._in_step:
+                self._undo.append(self.level)
+            self._redo.clear()
+            self.level, self._in_step = level, dragging
+
+    def _check_nothing_is_lost(self, target: Path) -> None:
+        if not os.path.isfile(target):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            return
+        if is_shipped(target):
+            raise WouldOverwrite(f"{target.name} comes with gridlab; save a copy, or overwrite it")
+        if target != self.path:
+            raise WouldOverwrite(f"{target} already exists; choose another name, or overwrite it")
+        with suppress(LevelError):
+            if read_text(target) == self.text:
+                return
+        raise WouldOverwrite(f"{target.name} was changed outside the editor; save a copy, or overwrite it")
+
+
+def _real(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _level_in(text: str, path: Path) -> Level:
+    if not text.strip():
+        return replace(edits.blank_level(), name=path.stem)
+    level = parse_unfinished(text, str(path))
+    return replace(level, name=level.name or path.stem)

@@ -1,0 +1,40 @@
+"""Noticing that a level file was saved."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from gridlab.worlds.reader import LevelError, read_text
+
+PATIENCE = 0.25  # seconds for which a missing or empty file is taken for a save in progress
+
+
+class FileWatcher:
+    """Compares the text itself: a level is small, and times, sizes and inodes can all stay the same."""
+
+    def __init__(self, path: str | os.PathLike[str], clock: Callable[[], float] = time.monotonic) -> None:
+        self.path = Path(path)
+        self._clock = clock
+        self._seen = self._look()
+        self._blank_since: float | None = None
+
+    def changed(self) -> bool:
+        """True once for each save that changed the text, and once if the file stays empty or unreadable."""
+        text = self._look()
+        if text:
+            self._blank_since = None
+        else:
+            now = self._clock()
+            if self._blank_since is None:
+                self._blank_since = now
+            if now - self._blank_since < PATIENCE:
+                return False
+        is_new, self._seen = text != self._seen, text
+        return is_new
+
+    def _look(self) -> str | None:
+        try:
+            return read_text(self.path)
+        except LevelError:
+            return None

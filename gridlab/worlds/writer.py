@@ -1,0 +1,136 @@
+"""A Level becomes text, changing as little as possible of the file that it came from."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from gridlab.core.errors import GridlabError
+from gridlab.worlds.level import FLOOR, GYMNASIUM_SLIP, Level, OwnTile
+from gridlab.worlds.lines import Layout, LevelError, Line, scan
+from gridlab.worlds.reader import parse_unfinished
+from gridlab.worlds.rules import read_value, values_of
+
+_DEFAULTS = values_of(Level(()))
+
+
+def level_text(level: Level, previous: str = "") -> str:
+    """`previous` is the file's old text, whose comments, title, order and spelling are kept."""
+    try:
+        layout = scan(previous)
+    except LevelError:
+        return _fresh(level, [])
+    if layout.rows:
+        text = _edited(level, previous, layout)
+        with suppress(LevelError):
+            if parse_unfinished(text) == level:
+                return text
+    # A new tile or width can make an old comment look like a row. Behind // it never does.
+    return _fresh(level, _notes(previous, layout))
+
+
+def value_text(key: str, value: Any) -> str:
+    """A value as a level file spells it."""
+    match value:
+        case OwnTile(reward, ends):
+            return value_text("", reward) + (" end" if ends else "")
+        case tuple():
+            return " ".join(map(str, value)) or "none"
+        case bool():
+            return "yes" if value else "no"
+        case _ if key == "slippery" and value in (0, GYMNASIUM_SLIP):
+            return value_text(key, bool(value))
+        case str() if (
+            not re.fullmatch(r"\w(?:.*[\w)!?.])?", value) or "#" in value or not value.isprintable()
+        ):
+            return json.dumps(value, ensure_ascii=not value.isprintable())
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _fresh(level: Level, notes: list[str]) -> str:
+    head = [note if note.startswith("//") else f"// {note}" for note in notes] + _setting_lines(level, set())
+    return "\n".join([*head, *[""] * bool(head), *level.grid, ""])
+
+
+def _setting_lines(level: Level, written: set[str]) -> list[str]:
+    values = values_of(level).items()
+    needed = [(key, value) for key, value in values if key not in written and value != _DEFAULTS.get(key)]
+    return [f"{key}: {value_text(key, value)}" for key, value in needed]
+
+
+def _edited(level: Level, previous: str, layout: Layout) -> str:
+    """Each old line becomes none, one or several new ones."""
+    old, values = previous.splitlines(), values_of(level)
+    new = {number: [text] for number, text in enumerate(old, 1)}
+    new |= {line.number: _edited_setting(line, values) for line in layout.settings}
+    new |= _edited_list(level, old, layout) if layout.listed else _edited_rows(level, layout.rows)
+
+    added = _setting_lines(level, {line.key for line in layout.settings})
+    if layout.settings:
+        new[layout.settings[-1].number] += added
+    elif added:
+        new[layout.listed.start or layout.rows[0].number][:0] = [*added, ""]
+    newline = "\r\n" if "\r\n" in previous else "\n"
+    return "".join(text + newline for lines in new.values() for text in lines)
+
+
+def _edited_setting(line: Line, values: dict[str, Any]) -> list[str]:
+    value = values.get(line.key)
+    with suppress(GridlabError):
+        if read_value(line.key, line.value) == value:
+            return [line.text]
+    if value is None or value == "":
+        return _note_in(line.text[line.end :])
+    return [_with_value(line, value_text(line.key, value))]
+
+
+def _edited_rows(level: Level, rows: list[Line]) -> dict[int, list[str]]:
+    typed = "".join(row.cells for row in rows)
+    grid = [row.replace(FLOOR, ".") if "." in typed else row for row in level.grid]
+    grid = [row.lower() if typed.islower() else row for row in grid]
+    first = rows[0]
+    between = re.search(r"(?<=[\w.#])[\s,;|]+(?=[\w.#])", first.value)
+    separator = between[0] if between else ""
+
+    new = {row.number: _note_in(row.text[row.end :]) for row in rows}
+    for row, tiles, spelt in zip(rows, level.grid, grid, strict=False):
+        new[row.number] = [row.text if row.tiles == tiles else _with_value(row, separator.join(spelt))]
+    new[rows[-1].number] += [first.text[: first.start] + separator.join(row) for row in grid[len(rows) :]]
+    return new
+
+
+def _edited_list(level: Level, old: list[str], layout: Layout) -> dict[int, list[str]]:
+    """A Python or JSON list whose map has changed becomes plain rows."""
+    if tuple(row.tiles for row in layout.rows) == level.grid:
+        return {}
+    new = {number: _note_in(_after_code(old[number - 1])) for number in layout.listed}
+    new[layout.listed[-1]] += level.grid
+    return new
+
+
+def _with_value(line: Line, value: str) -> str:
+    return line.text[: line.start] + value + line.text[line.end :]
+
+
+def _after_code(text: str) -> str:
+    return re.sub(r"""^(?:"[^"]*+"|'[^']*+'|[^#])*+""", "", text)
+
+
+def _note_in(rest: str) -> list[str]:
+    """What stood beside a row or setting that is gone stays, as a comment."""
+    note = rest.lstrip(" \t,;#/").rstrip()
+    return [f"// {note}"] if note else []
+
+
+def _notes(previous: str, layout: Layout) -> list[str]:
+    """All of a text that is there for people."""
+    read = {line.number: line for line in layout.rows + layout.settings}
+    notes = []
+    for number, text in enumerate(previous.splitlines(), 1):
+        if number in layout.listed:
+            notes += _note_in(_after_code(text))
+        elif number in read:
+            notes += _note_in(text[read[number].end :])
+        elif text.strip():
+            notes.append(text.strip())
+    return notes
