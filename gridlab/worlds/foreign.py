@@ -1,0 +1,249 @@
+"""A Gymnasium environment's table `P` becomes a world, if it tells the truth about the environment."""
+
+import copy
+import math
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import LARGEST_REWARD, LONGEST_EPISODE, check_number
+from gridlab.core.world import Floats, Outcome, World, outcome_arrays
+
+DEFAULT_MAX_STEPS = 1000  # for an environment with no limit of its own, such as CliffWalking
+MOST_PAIRS = 1_000_000  # states × actions
+SAMPLED_RESETS = 10_000
+TRIAL_STEPS = 2000
+ROUNDING = 1e-6  # enough for a table of float32
+
+
+def world_from_environment(env: Any) -> World:
+    """The environment is only read: whatever has to be played is played on a copy."""
+    _check_kind(env)
+    limits = _step_limits(env)
+    inner = env.unwrapped
+    if isinstance(own := getattr(inner, "world", None), World):
+        return replace(own, max_steps=min([own.max_steps, *limits]))
+
+    name = env.spec.id if env.spec else type(inner).__name__
+    try:
+        return _read_world(inner, name, min(limits, default=DEFAULT_MAX_STEPS))
+    except GridlabError as error:
+        raise GridlabError(f"{name}: {error}") from error
+
+
+def _check_kind(env: Any) -> None:
+    import gymnasium  # slow to load, and only needed by someone who already has
+
+    if isinstance(env, gymnasium.vector.VectorEnv):
+        raise GridlabError("a vector environment has no single table; pass one from gymnasium.make")
+    if not isinstance(env, gymnasium.Env):
+        raise GridlabError(f"expected a Gymnasium environment, as from gymnasium.make, not {env!r:.60}")
+    for wrapper in _wrappers(env):
+        if not _only_watches(wrapper):
+            raise GridlabError(
+                f"the wrapper {type(wrapper).__name__} can change rewards, observations or actions, "
+                "which the table P would not show; leave it off, or make the change in P itself"
+            )
+
+
+def _wrappers(env: Any) -> Iterator[Any]:
+    while env is not env.unwrapped:
+        yield env
+        env = env.env
+
+
+def _only_watches(wrapper: Any) -> bool:
+    """Whether it steps and resets by code that is known to leave the dynamics alone."""
+    from gymnasium import Wrapper, wrappers
+
+    harmless = (
+        Wrapper,
+        wrappers.Autoreset,
+        wrappers.HumanRendering,
+        wrappers.OrderEnforcing,
+        wrappers.PassiveEnvChecker,
+        wrappers.RecordEpisodeStatistics,
+        wrappers.RecordVideo,
+        wrappers.RenderCollection,
+        wrappers.TimeLimit,
+    )
+    kind = type(wrapper)
+    return any(kind.step is known.step and kind.reset is known.reset for known in harmless)
+
+
+def _step_limits(env: Any) -> list[int]:
+    # A TimeLimit shows its limit in the spec, but a user's own class may have no spec.
+    limits = [getattr(wrapper, "_max_episode_steps", None) for wrapper in _wrappers(env)]
+    limits.append(env.spec.max_episode_steps if env.spec else None)
+    return [limit for limit in limits if limit is not None]
+
+
+def _read_world(env: Any, name: str, max_steps: int) -> World:
+    if getattr(env, "P", None) is None:
+        raise GridlabError(
+            "it has no table P[state][action] of (probability, next state, reward, terminated); "
+            "use an environment that has, such as Taxi-v4, or gridlab's own 'blackjack'"
+        )
+    if getattr(env, "fickle_passenger", False):
+        raise GridlabError("the fickle passenger is not in the table P; use fickle_passenger=False")
+    states, actions = _size(env, "observation_space"), _size(env, "action_space")
+    if states * actions > MOST_PAIRS:
+        raise GridlabError(f"{states:,} states × {actions:,} actions is over the limit of {MOST_PAIRS:,}")
+
+    table = [_read_outcomes(env.P, *divmod(pair, actions), states) for pair in range(states * actions)]
+    start, sampled = _read_start(env, states)
+    world = World(
+        name=f"{name} (starts sampled)" if sampled else name,
+        action_names=tuple(f"action {action}" for action in range(actions)),
+        max_steps=check_number("the step limit", max_steps, 1, LONGEST_EPISODE, whole=True),
+        start=start,
+        knows_success=False,
+        **outcome_arrays(
+            outcomes or [Outcome(1.0, pair // actions, 0.0, ends=True, success=False)]
+            for pair, outcomes in enumerate(table)
+        ),
+    )
+    # A table may leave out the states in which nobody ever acts, such as its terminal ones.
+    for pair, outcomes in enumerate(table):
+        if not outcomes and world.reachable[pair // actions]:
+            raise GridlabError(
+                f"P[{pair // actions}][{pair % actions}] is missing or empty; list its outcomes"
+            )
+    if _can_be_played(env):
+        with _trial_copy(env) as trial:
+            _check_by_playing(trial, world)
+    return world
+
+
+def _can_be_played(env: Any) -> bool:
+    """A class written for planning alone may have a table and no step()."""
+    from gymnasium import Env
+
+    return type(env).step is not Env.step
+
+
+def _size(env: Any, which: str) -> int:
+    from gymnasium.spaces import Discrete
+
+    space = getattr(env, which, None)
+    if not isinstance(space, Discrete) or space.start != 0:
+        raise GridlabError(f"its {which} must be Discrete and start at 0, not {space!r:.60}")
+    return int(space.n)
+
+
+def _read_outcomes(table: Any, state: int, action: int, states: int) -> list[Outcome]:
+    where = f"P[{state}][{action}]"
+    try:
+        outcomes = [_read_outcome(states, *entry) for entry in table[state][action]]
+    except LookupError:
+        return []
+    except GridlabError as error:
+        raise GridlabError(f"in {where}, {error}") from error
+    except TypeError as error:
+        raise GridlabError(
+            f"{where} must be a list of (probability, next state, reward, terminated)"
+        ) from error
+    total = math.fsum(outcome.probability for outcome in outcomes)
+    if outcomes and abs(total - 1) > ROUNDING:
+        raise GridlabError(f"the probabilities in {where} add up to {total:.7g}; they must add up to 1")
+    return [each._replace(probability=each.probability / total) for each in outcomes if each.probability > 0]
+
+
+def _read_outcome(states: int, probability: Any, next_state: Any, reward: Any, terminated: Any) -> Outcome:
+    if not np.isscalar(terminated) or terminated not in (True, False):
+        raise GridlabError(f"terminated must be True or False, not {terminated!r:.40}")
+    return Outcome(
+        check_number("a probability", probability, 0, 1 + ROUNDING),
+        check_number("a next state", next_state, 0, states - 1, whole=True),
+        check_number("a reward", reward, -LARGEST_REWARD, LARGEST_REWARD),
+        ends=bool(terminated),
+        success=False,
+    )
+
+
+def _read_start(env: Any, states: int) -> tuple[Floats, bool]:
+    """The chance of starting in each state, and whether that is only an estimate."""
+    if (stated := getattr(env, "initial_state_distrib", None)) is not None:
+        with suppress(TypeError, ValueError):
+            start = np.array(stated, dtype=np.float64)
+            if start.shape == (states,) and (start >= 0).all() and abs(start.sum() - 1) <= ROUNDING:
+                return start / start.sum(), False
+        raise GridlabError(f"initial_state_distrib must be {states} probabilities that add up to 1")
+    with _trial_copy(env) as trial:
+        trial.reset(seed=0)
+        seen = [_reset(trial, states) for _ in range(SAMPLED_RESETS)]
+    return np.bincount(seen, minlength=states) / len(seen), len(set(seen)) > 1
+
+
+def _reset(env: Any, states: int) -> int:
+    state, _ = env.reset()
+    return int(check_number("the state from reset()", state, 0, states - 1, whole=True))
+
+
+def _check_by_playing(env: Any, world: World) -> None:
+    """Catch a subclass that changed step() or reset() and kept its parent's table. This is a spot check."""
+    env.reset(seed=0)
+    state, steps = None, 0
+    for action in np.random.default_rng(0).integers(world.actions, size=TRIAL_STEPS).tolist():
+        if state is None:
+            state, steps = _reset(env, world.states), 0
+            if not world.start[state] and getattr(env, "initial_state_distrib", None) is not None:
+                raise GridlabError(f"reset() gave state {state}, but initial_state_distrib rules that out")
+        next_state, reward, terminated, truncated, _ = env.step(action)
+        steps += 1
+        if not _is_listed(world, state, action, next_state, reward, terminated):
+            raise GridlabError(
+                f"step() gave next state {next_state}, reward {reward} and terminated={terminated}, "
+                f"which P[{state}][{action}] does not list; make P and step() agree"
+            )
+        if truncated and not terminated and steps < world.max_steps:
+            raise GridlabError(
+                f"step() cut an episode off after {steps} steps, which P does not show; "
+                f"state that limit with gymnasium.wrappers.TimeLimit(env, {steps})"
+            )
+        state = None if terminated or steps == world.max_steps else int(next_state)
+
+
+def _is_listed(world: World, state: int, action: int, next_state: int, reward: float, ends: bool) -> bool:
+    return any(
+        world.next_state[outcome] == next_state
+        and world.ends[outcome] == ends
+        and math.isclose(world.reward[outcome], reward, rel_tol=ROUNDING)
+        for outcome in world.outcomes(state, action)
+    )
+
+
+@contextmanager
+def _trial_copy(env: Any) -> Iterator[Any]:
+    """A copy that draws nothing. Some environments use the global generators, so those are put back."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        yield _copy_without_window(env)
+    except GridlabError:
+        raise
+    except Exception as error:  # the user's own code
+        raise GridlabError(
+            f"playing a copy of it raised {error!r}; check it with gymnasium.utils.env_checker.check_env"
+        ) from error
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def _copy_without_window(env: Any) -> Any:
+    trial = object.__new__(type(env))
+    copied = {id(env): trial}
+    for name, value in vars(env).items():
+        try:
+            vars(trial)[name] = copy.deepcopy(value, copied)
+        except TypeError:  # a window, a clock or an open file
+            vars(trial)[name] = None
+    vars(trial)["render_mode"] = None
+    return trial
