@@ -100,7 +100,7 @@ def loop_for(agent: Agent) -> Loop:
         """Take `steps` steps, or fewer if that finishes episode number `until_episode`."""
         actions, first_outcome, threshold, next_states, rewards, ends = rules
         alphas, epsilons, gamma, max_steps, planning_steps, exploring_starts = course
-        episode_states, episode_actions, episode_rewards, _, _ = episode
+        episode_states, episode_actions, episode_rewards, _ = episode
         trail, returns, lengths = log
         world_luck, policy_luck, planning_luck = luck
         world_draws = policy_draws = planning_draws = 0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.agents import AGENTS, choosing_as_set
-from gridlab.core.agents.base import Agent, Blank, Episode
+from gridlab.core.agents.base import Agent, Blank, Episode, Working
 from gridlab.core.loop import Course, Log, Loop, Luck, Position, Rules, Starts, loop_for
 from gridlab.core.luck import Stream
 from gridlab.core.schedules import schedule_of
@@ -40,8 +40,9 @@ class Trainer:
         fixed_policy = world.policies[settings.policy] if settings.predicts else np.zeros(0, np.int64)
         most_outcomes = int(np.diff(world.first_outcome).max())
         self.memory = self.agent.new_memory(Blank(self.q, settings, most_outcomes, fixed_policy.copy()))
-        kinds = (np.int64, np.int64, np.float64, np.float64, np.float64)
-        self.episode = Episode(*(np.zeros(settings.max_steps, kind) for kind in kinds))
+        states, actions = np.zeros((2, settings.max_steps), np.int64)
+        rewards, *working = np.zeros((1 + len(Working._fields), settings.max_steps))
+        self.episode = Episode(states, actions, rewards, Working(*working))
 
         self.streams = [Stream(settings.seed, number) for number in range(len(Luck._fields))]
         self._loop = loop_for(self.agent)
@@ -106,10 +107,9 @@ class Trainer:
         for name, array in self.learned().items():
             array[...] = learned[name]
         self.position, self.unfinished = position, unfinished
-        for row, column in zip(
-            self.episode, (self.world.state, self.world.action, self.world.reward), strict=False
-        ):
-            row[: position.length] = column[unfinished]
+        self.episode.states[: position.length] = self.world.state[unfinished]
+        self.episode.actions[: position.length] = self.world.action[unfinished]
+        self.episode.rewards[: position.length] = self.world.reward[unfinished]
 
     def _arrays(self) -> tuple[Any, ...]:
         return self._rules, self._starts, self.course, self.q, self.memory, self.episode, self._log

@@ -49,7 +49,7 @@ def _gains_for_ever(world: World) -> Work[Bools]:
 
 def _loses_for_ever(world: World) -> Work[Bools]:
     """The states from which no policy is sure either to end or to settle somewhere that costs nothing."""
-    free = np.ones(world.states, dtype=bool)
+    free: Bools = np.ones(world.states, dtype=bool)
     while True:
         still_free = _every_outcome(world, world.ends | ((world.reward >= 0) & free[world.next_state])).any(
             axis=0
@@ -59,7 +59,7 @@ def _loses_for_ever(world: World) -> Work[Bools]:
         free = still_free
         yield
 
-    safe = np.ones(world.states, dtype=bool)
+    safe: Bools = np.ones(world.states, dtype=bool)
     while True:
         usable = _every_outcome(world, world.ends | safe[world.next_state])[world.action, world.state]
         exits = free.copy()

@@ -67,6 +67,11 @@ class World:
         return self.pair % self.actions
 
     @cached_property
+    def rewarding(self) -> Bools:
+        """Per outcome: whether it is good news. On the cliff even the goal pays -1."""
+        return self.success | (self.reward > 0)
+
+    @cached_property
     def first_outcome(self) -> Ints:
         """Per pair: where its outcomes begin. One more entry marks the end of the last."""
         counts = np.bincount(self.pair, minlength=self.states * self.actions)

@@ -14,14 +14,23 @@ Table: TypeAlias = Any
 Row: TypeAlias = Any
 
 
+class Working(NamedTuple):
+    """Per step of a backward pass: the numbers that the agent used, for showing them."""
+
+    returns: Row
+    step_sizes: Row  # 0 where it skipped the step
+    olds: Row  # the table's entry before the update
+    baselines: Row
+    chances: Row
+
+
 class Episode(NamedTuple):
-    """Per step of the episode under way. The loop fills in the first three, and the agent its working."""
+    """Per step of the episode under way. The loop fills it in for agents that do not learn step by step."""
 
     states: Row
     actions: Row
     rewards: Row
-    returns: Row
-    step_sizes: Row  # 0 where the agent skipped a step
+    working: Working
 
 
 class Blank(NamedTuple):

@@ -20,7 +20,7 @@ class Memory(NamedTuple):
 
 
 def end_episode(q: Table, memory: Memory, episode: Episode, length: int, alpha: float, gamma: float) -> None:
-    states, actions, rewards, returns, step_sizes = episode
+    states, actions, rewards, (returns, step_sizes, olds, _, _) = episode
     samples, first_visit, _, every_visit, sample_averages = memory
     for step in range(length - 1, -1, -1):
         first_visit[states[step]][actions[step]] = step
@@ -33,7 +33,8 @@ def end_episode(q: Table, memory: Memory, episode: Episode, length: int, alpha: 
         if every_visit or first_visit[state][action] == step:
             samples[state][action] += 1
             step_size = 1.0 / samples[state][action] if sample_averages else alpha
-            q[state][action] += step_size * (gain - q[state][action])
+            olds[step] = old = q[state][action]
+            q[state][action] = old + step_size * (gain - old)
         returns[step], step_sizes[step] = gain, step_size
 
 

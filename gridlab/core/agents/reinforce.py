@@ -41,19 +41,21 @@ def end_episode(
     preferences: Table, memory: Memory, episode: Episode, length: int, alpha: float, gamma: float
 ) -> None:
     """Like most implementations this leaves out the book's factor γ^t, which all but mutes late steps."""
-    states, actions, rewards, returns, step_sizes = episode
+    states, actions, rewards, working = episode
     baseline, chances = memory
     gain = 0.0
     for step in range(length - 1, -1, -1):
-        state = states[step]
+        state, taken = states[step], actions[step]
         gain = rewards[step] + gamma * gain
+        softmax(preferences[state], chances)
+        working.returns[step], working.step_sizes[step] = gain, alpha
+        working.olds[step], working.chances[step] = preferences[state][taken], chances[taken]
+        working.baselines[step] = baseline[state]
+
         advantage = gain - baseline[state]
         baseline[state] += BASELINE_STEP * advantage
-        softmax(preferences[state], chances)
         for action in range(len(chances)):
-            taken = 1.0 if action == actions[step] else 0.0
-            preferences[state][action] += alpha * advantage * (taken - chances[action])
-        returns[step], step_sizes[step] = gain, alpha
+            preferences[state][action] += alpha * advantage * ((action == taken) - chances[action])
 
 
 def new_memory(blank: Blank) -> Memory:

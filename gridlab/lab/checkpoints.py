@@ -1,0 +1,75 @@
+"""Snapshots of a run, from which any later moment can be worked out again."""
+
+import bisect
+from typing import NamedTuple
+
+from gridlab.core.loop import Position
+from gridlab.core.trainer import Arrays
+from gridlab.core.world import Ints
+from gridlab.lab.highlights import Highlights
+
+BYTE_BUDGET = 64_000_000
+MOST_CHECKPOINTS = 2000
+CLOSEST_STEPS = 30_000
+
+
+class Checkpoint(NamedTuple):
+    position: Position
+    arrays: Arrays  # what the agent has learned, and the visit counts
+    unfinished: Ints
+    highlights: Highlights
+
+    @property
+    def size(self) -> int:
+        last = self.highlights.last
+        arrays = (*self.arrays.values(), self.unfinished, *([last.outcomes] if last else []))
+        return sum(array.nbytes for array in arrays)
+
+
+class Checkpoints:
+    """In order of steps. The first and the last always stay, and the others thin out to fit the budget."""
+
+    def __init__(self, kept: list[Checkpoint]) -> None:
+        self.kept = kept
+        self.spacing = CLOSEST_STEPS
+        self._count_bytes()
+
+    def add(self, checkpoint: Checkpoint) -> None:
+        index = bisect.bisect_left(self.kept, checkpoint.position.steps, key=_steps)
+        if index < len(self.kept) and _steps(self.kept[index]) == checkpoint.position.steps:
+            return
+        self.kept.insert(index, checkpoint)
+        self._bytes += checkpoint.size
+        while len(self.kept) > 2 and (self._bytes > BYTE_BUDGET or len(self.kept) > MOST_CHECKPOINTS):
+            self.kept = evenly_spaced(self.kept, len(self.kept) // 2 + 1)
+            self.spacing = max(self.spacing, _steps(self.kept[-1]) // len(self.kept))
+            self._count_bytes()
+
+    def before(self, step: int, episode: int) -> Checkpoint:
+        """The latest one that is past neither that step nor the end of that many episodes."""
+        by_step = bisect.bisect_right(self.kept, step, key=_steps)
+        by_episode = bisect.bisect_right(
+            self.kept, (episode, 0), key=lambda each: (each.position.episodes, each.position.length)
+        )
+        return self.kept[min(by_step, by_episode) - 1]
+
+    def cut(self, step: int) -> None:
+        self.kept = [each for each in self.kept if _steps(each) <= step]
+        self.spacing = max(CLOSEST_STEPS, min(self.spacing, step // len(self.kept)))
+        self._count_bytes()
+
+    def _count_bytes(self) -> None:
+        self._bytes = sum(each.size for each in self.kept)
+
+
+def evenly_spaced(checkpoints: list[Checkpoint], most: int) -> list[Checkpoint]:
+    """At most that many, spread over the steps, with the first and the last among them."""
+    if len(checkpoints) <= most:
+        return checkpoints
+    last = _steps(checkpoints[-1])
+    picks = {bisect.bisect_left(checkpoints, last * part // (most - 1), key=_steps) for part in range(most)}
+    return [checkpoints[index] for index in sorted(picks)]
+
+
+def _steps(checkpoint: Checkpoint) -> int:
+    return checkpoint.position.steps

@@ -1,0 +1,129 @@
+"""Which settings are in force: an option beats the level's suggestion, which beats the automatic default."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from gridlab.core.agents import AGENTS
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import OPTIONS, Settings, check_option
+from gridlab.core.world import World
+from gridlab.lab.defaults import recipe_for
+
+Options = Mapping[str, Any]
+SCHEDULED = ("alpha", "epsilon")
+NEED_A_FRESH_RUN = ("agent", "seed", "initial_q", "max_steps", "ties", "policy", "textbook")
+_NO_AIDS = {
+    "initial_q": 0.0,
+    "exploring_starts": False,
+    "alpha_decay": "constant",
+    "epsilon_decay": "constant",
+}
+
+
+class Choice(NamedTuple):
+    settings: Settings
+    options: dict[str, Any]  # what the user asked for
+    origins: dict[str, str]  # per setting: "you", "level" or "automatic"
+    reason: str  # for the automatic ones; empty if they were overridden
+
+
+def is_agent_file(agent: object) -> bool:
+    return str(agent).endswith(".py")
+
+
+def check_options(options: Options) -> dict[str, Any]:
+    """A user's own options, which unlike a file's may name an agent's Python file. None means not given."""
+    return {
+        name: str(value) if name == "agent" and is_agent_file(value) else check_option(name, value)
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def choose_settings(world: World, options: Options) -> Choice:
+    options = check_options(options)
+    asked = {**world.suggestions, **options}
+    recipe = recipe_for(world, asked.get("agent", Settings.agent))
+    automatic = recipe.options
+    if asked.get("textbook"):
+        automatic = {name: value for name, value in automatic.items() if name in ("episodes", "gamma")}
+
+    settings = Settings(max_steps=world.max_steps, **automatic)
+    origins = dict.fromkeys(OPTIONS, "automatic")
+    for origin, layer in (("level", world.suggestions), ("you", options)):
+        layer = _with_what_it_implies(layer, settings)
+        settings = replace(settings, **layer)
+        origins |= dict.fromkeys(layer, origin)
+    for name in SCHEDULED:
+        if origins[f"{name}_end"] == "automatic" and origins[name] != "automatic":  # a decay never climbs
+            end = min(getattr(settings, name), getattr(settings, f"{name}_end"))
+            settings = replace(settings, **{f"{name}_end": end})
+
+    _check_policy(world, settings)
+    overridden = any(origins[name] != "automatic" for name in ("epsilon", "epsilon_decay", "initial_q"))
+    return Choice(settings, options, origins, "" if overridden else recipe.reason)
+
+
+def _with_what_it_implies(layer: Options, below: Settings) -> dict[str, Any]:
+    implied = dict(_NO_AIDS) if layer.get("textbook") else {}
+    for name in SCHEDULED:
+        decay = f"{name}_decay"
+        if f"{name}_end" in layer:
+            implied[decay] = "exponential" if getattr(below, decay) == "constant" else getattr(below, decay)
+        elif name in layer:
+            implied[decay] = "constant"
+    return {**implied, **layer}
+
+
+def _check_policy(world: World, settings: Settings) -> None:
+    if settings.policy == "learned":
+        return
+    if settings.policy not in world.policies:
+        known = ", ".join(["learned", *world.policies])
+        raise GridlabError(f"{world.name} has no policy called {settings.policy!r}; it has: {known}")
+    if settings.agent != "mc":
+        raise GridlabError(
+            f"only Monte Carlo predicts a fixed policy: use the agent mc with {settings.policy}"
+        )
+
+
+def matters(name: str, settings: Settings) -> bool:
+    """Whether a setting has any effect, given the others."""
+    if OPTIONS[name].agents and settings.agent not in OPTIONS[name].agents:
+        return False
+    softmax = settings.agent in AGENTS and AGENTS[settings.agent].learns_preferences
+    if name.startswith("epsilon") or name == "ties":
+        if softmax or settings.predicts:
+            return False
+    elif name.startswith("alpha") and settings.agent == "mc" and settings.sample_averages:
+        return False
+    if name.endswith("_end"):
+        return bool(getattr(settings, name.replace("_end", "_decay")) != "constant")
+    if name == "decay_rate":
+        decays = [f"{each}_decay" for each in SCHEDULED]
+        return any(getattr(settings, decay) == "exponential" and matters(decay, settings) for decay in decays)
+    return not (name == "initial_q" and softmax)
+
+
+def describe(settings: Settings) -> list[str]:
+    """The settings in force, a short phrase each."""
+    phrases = []
+    for name, symbol in (("alpha", "α"), ("epsilon", "ε")):
+        start, decay, end = (getattr(settings, name + part) for part in ("", "_decay", "_end"))
+        if matters(name, settings):
+            phrases.append(f"{symbol} {start:g}" + ("" if decay == "constant" else f" → {end:g} ({decay})"))
+    phrases.append(f"γ {settings.gamma:g}")
+    extras = {
+        "initial_q": f"Q starts at {settings.initial_q:g}",
+        "exploring_starts": settings.exploring_starts and "exploring starts",
+        "every_visit": "every visit" if settings.every_visit else "first visit",
+        "sample_averages": settings.sample_averages and "sample averages",
+        "policy": settings.predicts and f"predicting {settings.policy}",
+        "trace_decay": f"λ {settings.trace_decay:g}",
+        "planning_steps": f"{settings.planning_steps} planning steps",
+        "ties": settings.ties == "first" and "ties go to the first action",
+        "decay_rate": settings.decay_rate != Settings.decay_rate and f"decay rate {settings.decay_rate:g}",
+    }
+    phrases += [str(phrase) for name, phrase in extras.items() if phrase and matters(name, settings)]
+    return [*phrases, f"step limit {settings.max_steps:,}", f"seed {settings.seed}"]

@@ -1,0 +1,43 @@
+"""Driving a trainer against the clock."""
+
+import time
+
+from gridlab import fast
+from gridlab.core.trainer import NEVER, Stretch, Trainer
+
+WORTH_COMPILING = 1.0  # seconds of plain Python still to go; loading the compiled loop takes about half that
+_WARM_UP = 0.1  # seconds, before the time to go is judged
+
+
+class Pace:
+    """Sizes each piece of training to the time that it may take, and brings in the compiled loop."""
+
+    def __init__(self, trainer: Trainer) -> None:
+        self._trainer = trainer
+        self._steps_per_second = 1000.0
+        self.seconds = 0.0  # spent in training so far
+
+    def piece(self, seconds: float, steps: int = NEVER, until_episode: int = NEVER) -> Stretch:
+        trainer = self._trainer
+        trainer.compiled_loop = trainer.compiled_loop or fast.loaded(trainer.settings)
+        allowed = max(1, int(self._steps_per_second * seconds))
+        began = time.perf_counter()
+        stretch = trainer.advance(min(steps, allowed), until_episode)
+        took = time.perf_counter() - began
+        self.seconds += took
+        measured = len(stretch.new_outcomes) / max(took, 1e-6)
+        # A short piece is mostly overhead, so it may raise the estimate but never lower it.
+        if 2 * len(stretch.new_outcomes) >= allowed or took > seconds or measured > self._steps_per_second:
+            self._steps_per_second = measured
+        return stretch
+
+    def compile_if_worth_it(self, runs_to_follow: int = 0) -> None:
+        """For work without a window: this may stop for half a second to load the compiled loop."""
+        trainer = self._trainer
+        if trainer.compiled_loop is None and self.seconds > _WARM_UP:
+            done = max(trainer.position.episodes, 1) / trainer.settings.episodes
+            if (
+                self.seconds * ((1 + runs_to_follow) / done - 1) > WORTH_COMPILING
+                or self.seconds > WORTH_COMPILING
+            ):
+                fast.prepare(trainer.settings)

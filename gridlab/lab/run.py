@@ -1,0 +1,289 @@
+"""A run: one agent learning one world, with a past that can be visited again."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.core.agents.base import Agent
+from gridlab.core.errors import GridlabError
+from gridlab.core.evaluation import Score, evaluate, greedy_policy
+from gridlab.core.loop import Position
+from gridlab.core.path import likeliest_route
+from gridlab.core.schedules import value_at
+from gridlab.core.settings import Settings
+from gridlab.core.trainer import NEVER, Trainer
+from gridlab.core.work import Work, finish
+from gridlab.core.world import Floats, Ints, World
+from gridlab.lab.checkpoints import Checkpoint, Checkpoints
+from gridlab.lab.custom import AgentFault, agent_named
+from gridlab.lab.episode_log import EpisodeLog, Totals
+from gridlab.lab.highlights import Highlights
+from gridlab.lab.last_step import LastStep, take_step
+from gridlab.lab.options import NEED_A_FRESH_RUN, Choice, Options, choose_settings
+from gridlab.lab.pace import Pace
+from gridlab.worlds.grid import GridWorld
+
+CURVE_POINTS = 60  # checkpoints over the planned episodes, however few steps they take
+_LONG_PIECE, _SHORT_PIECE = 0.1, 0.002  # seconds
+_STEPS_BACK = 200  # a rewind leaves a checkpoint this far before its target, to make stepping back quick
+
+
+class Change(NamedTuple):
+    """The settings that hold once `step` steps have been taken."""
+
+    step: int
+    choice: Choice
+
+
+class Run:
+    """`q`, `visits`, `returns` and the rest describe the present, which a rewind moves."""
+
+    def __init__(
+        self, world: World, choice: Choice, agent: Agent | None = None, q: Floats | None = None
+    ) -> None:
+        """Nothing is learned yet, unless `q` gives a table to begin from."""
+        self.world = world
+        self.trainer = Trainer(world, choice.settings, agent or agent_named(choice.settings.agent))
+        if q is not None:
+            self.trainer.q[...] = q
+        self.visits: Ints = np.zeros(self.q.shape, np.int64)
+        self.highlights = Highlights()
+        self.last_step: LastStep | None = None  # only when the last step was taken by `step`
+        self.log = EpisodeLog()
+        self.changes: list[Change] = [Change(0, choice)]
+        self.checkpoints = Checkpoints([self.checkpoint()])
+        self.furthest = self.position  # the end of the timeline
+        self.cuts: list[int] = []  # the steps at which the timeline's future was cut off
+        self.pace = Pace(self.trainer)
+
+    # The present
+
+    @property
+    def q(self) -> Floats:
+        return self.trainer.q
+
+    @property
+    def position(self) -> Position:
+        return self.trainer.position
+
+    @property
+    def steps(self) -> int:
+        return self.position.steps
+
+    @property
+    def episodes(self) -> int:
+        return self.position.episodes
+
+    @property
+    def settings(self) -> Settings:
+        return self.trainer.settings
+
+    @property
+    def choice(self) -> Choice:
+        return self.choice_at(self.steps)
+
+    @property
+    def agent(self) -> Agent:
+        return self.trainer.agent
+
+    @property
+    def alpha(self) -> float:
+        return value_at(self.trainer.course.alpha, self.episodes)
+
+    @property
+    def epsilon(self) -> float:
+        return value_at(self.trainer.course.epsilon, self.episodes)
+
+    @property
+    def returns(self) -> Floats:
+        """Each episode's total reward. Past a million episodes, the means over bins of `log.width`."""
+        return self.log.means(0, self.episodes, NEVER)[1].returns
+
+    def policy(self, q: Floats | None = None) -> Floats:
+        """The policy that is graded and watched: greedy, or the fixed one whose values are predicted."""
+        if self.settings.predicts:
+            return np.eye(self.world.actions)[self.world.policies[self.settings.policy]]
+        return greedy_policy(self.q if q is None else q)
+
+    @property
+    def score(self) -> Score:
+        return finish(evaluate(self.world, self.policy(), self.settings.max_steps))
+
+    @property
+    def success_rate(self) -> float | None:
+        return self.score.success_rate
+
+    @property
+    def expected_return(self) -> float:
+        return self.score.expected_return
+
+    @property
+    def path(self) -> list[tuple[int, int]]:
+        """The greedy path as (row, column) from the start. Empty where the world is not a grid."""
+        world = self.world
+        if not isinstance(world, GridWorld):
+            return []
+        outcomes = finish(likeliest_route(world, self.policy(), self.score)).outcomes
+        return [world.position(state) for state in (*world.state[outcomes[:1]], *world.next_state[outcomes])]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        from gridlab.lab.saving import save_run  # which imports this module
+
+        save_run(self, path)
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.agent.title} on {self.world.name}, {self.episodes:,} episodes>"
+
+    # Going on
+
+    def train(
+        self, episodes: int | None = None, keep_going: Callable[["Run"], bool] = lambda run: True
+    ) -> "Run":
+        """To the planned end, or for that many more episodes. `keep_going` is asked ten times a second."""
+        until = self.settings.episodes if episodes is None else self.episodes + episodes
+        while self.episodes < until and keep_going(self):
+            self.advance(until_episode=until, seconds=_LONG_PIECE)
+            self.pace.compile_if_worth_it()
+        return self
+
+    def advance(self, steps: int = NEVER, until_episode: int = NEVER, seconds: float = np.inf) -> None:
+        """Learn until the first of the three limits."""
+        self._leave_later_changes()
+        until_step, deadline = self.steps + steps, time.perf_counter() + seconds
+        while self.steps < until_step and self.episodes < until_episode:
+            self._piece(min(seconds, _LONG_PIECE), until_step, until_episode)
+            if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 8:
+                break
+
+    def step(self) -> LastStep:
+        """One step, with all the numbers that went into it."""
+        self._leave_later_changes()
+        return self._step()
+
+    def change(self, options: Options) -> None:
+        """Go on from here with these options in place of the present ones."""
+        choice = choose_settings(self.world, options)
+        if fixed := needs_fresh_run(self.settings, choice.settings):
+            raise GridlabError(f"{fixed[0]} cannot change in the middle of a run; start a new one")
+        self.cut_future()
+        self.changes = [
+            *(each for each in self.changes if each.step < self.steps),
+            Change(self.steps, choice),
+        ]
+        self.trainer.configure(choice.settings)
+
+    # Going back
+
+    def rewind(self, step: int = NEVER, episode: int = NEVER) -> None:
+        """Go to any moment of the timeline: after that many steps, or that many episodes."""
+        finish(self.seek(step, episode))
+
+    def seek(self, step: int = NEVER, episode: int = NEVER) -> Work[None]:
+        """`rewind`, a slice at a time. Before its first yield it has jumped to the nearest checkpoint."""
+        step, episode = max(0, min(step, self.furthest.steps)), max(0, episode)
+        self.remember_present()
+        self.restore(self.checkpoints.before(max(0, step - 1), episode))
+        yield
+        near = step - _STEPS_BACK if step - self.steps > 5 * _STEPS_BACK else 0
+        for target in (near, step - 1):
+            while self.steps < target and self.episodes < episode:
+                self._piece(_SHORT_PIECE, target, episode)
+                yield
+            if self.steps == near:
+                self.remember_present()
+        if self.steps < step and self.episodes < episode:
+            self._step()
+
+    def choice_at(self, step: int) -> Choice:
+        return next(change.choice for change in reversed(self.changes) if change.step <= step)
+
+    @property
+    def has_later_changes(self) -> bool:
+        return self.changes[-1].step > self.steps
+
+    def cut_future(self) -> None:
+        """Make the present the end of the timeline."""
+        if self.furthest.steps > self.steps:
+            self.checkpoints.cut(self.steps)
+            self.log.cut(self.episodes)
+            self.changes = [each for each in self.changes if each.step <= self.steps]
+            self.furthest = self.position
+            self.cuts.append(self.steps)
+
+    def checkpoint(self) -> Checkpoint:
+        arrays: dict[str, Any] = {**self.trainer.learned(), "visits": self.visits}
+        copies = {name: array.copy() for name, array in arrays.items()}
+        return Checkpoint(self.position, copies, self.trainer.unfinished.copy(), self.highlights)
+
+    def remember_present(self) -> None:
+        if self.checkpoints.before(self.steps, NEVER).position.steps != self.steps:
+            self.checkpoints.add(self.checkpoint())
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        self.trainer.restore(checkpoint.position, checkpoint.arrays, checkpoint.unfinished)
+        self.visits[...] = checkpoint.arrays["visits"]
+        self.highlights, self.last_step = checkpoint.highlights, None
+        self._follow_changes()
+
+    # The work itself
+
+    def _step(self) -> LastStep:
+        settings_a_step_ago = self.choice_at(max(0, self.steps - 1)).settings
+        self.last_step = take_step(
+            self.trainer, settings_a_step_ago, lambda: self._piece(_LONG_PIECE, self.steps + 1, NEVER)
+        )
+        return self.last_step
+
+    def _piece(self, seconds: float, until_step: int, until_episode: int) -> Ints:
+        """Some steps, stopping where the settings changed or the curve wants a point. Returns their trail."""
+        before, newest = self.position, self.checkpoints.kept[-1].position
+        until_step = min([until_step, *(each.step for each in self.changes if each.step > before.steps)])
+        curve_episode = newest.episodes + -(-self.settings.episodes // CURVE_POINTS)
+        if not before.episodes < curve_episode <= self.settings.episodes:
+            curve_episode = NEVER
+        try:
+            stretch = self.pace.piece(seconds, until_step - before.steps, min(until_episode, curve_episode))
+        except AgentFault as fault:
+            self._stop_before(fault)
+            raise
+
+        world, self.last_step = self.world, None
+        np.add.at(self.visits.reshape(-1), world.pair[stretch.new_outcomes], 1)
+        self.highlights = self.highlights.after(world, before, stretch)
+        if len(stretch.returns):
+            endings = stretch.trail[np.cumsum(stretch.lengths) - 1]
+            counts = (world.success[endings], ~world.ends[endings], stretch.lengths)
+            self.log.add(before.episodes, Totals(stretch.returns, *np.array(counts, np.float64)))
+        if self.steps > self.furthest.steps:
+            self.furthest = self.position
+        if self.steps >= newest.steps + self.checkpoints.spacing or self.episodes == curve_episode:
+            self.checkpoints.add(self.checkpoint())
+        self._follow_changes()
+        return stretch.trail
+
+    def _stop_before(self, fault: AgentFault) -> None:
+        """A user's rule failed part of the way through a piece. Go back to just before the step that failed."""
+        self.restore(self.checkpoints.before(fault.step - 1, NEVER))
+        while self.steps < fault.step - 1:
+            self._piece(_LONG_PIECE, fault.step - 1, NEVER)
+
+    def _follow_changes(self) -> None:
+        if self.choice.settings is not self.settings:
+            self.trainer.configure(self.choice.settings)
+
+    def _leave_later_changes(self) -> None:
+        """Going on after a rewind keeps the settings of that moment."""
+        if self.has_later_changes:
+            self.cut_future()
+
+
+def new_run(world: World, options: Options) -> Run:
+    return Run(world, choose_settings(world, options))
+
+
+def needs_fresh_run(old: Settings, new: Settings) -> list[str]:
+    """The settings that differ and that only a new run can take."""
+    return [name for name in NEED_A_FRESH_RUN if getattr(old, name) != getattr(new, name)]
