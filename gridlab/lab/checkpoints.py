@@ -53,8 +53,12 @@ class Checkpoints:
         )
         return self.kept[min(by_step, by_episode) - 1]
 
-    def cut(self, step: int) -> None:
-        self.kept = [each for each in self.kept if _steps(each) <= step]
+    def cut(self, end: Position) -> None:
+        """Forget the later ones. With a student's rule that is random, fewer steps may be more episodes."""
+        step = end.steps
+        self.kept = [
+            each for each in self.kept if _steps(each) <= step and each.position.episodes <= end.episodes
+        ]
         self.spacing = max(CLOSEST_STEPS, min(self.spacing, step // len(self.kept)))
         self._count_bytes()
 

@@ -14,11 +14,11 @@ from gridlab.core.loop import Position
 from gridlab.core.path import likeliest_route
 from gridlab.core.schedules import value_at
 from gridlab.core.settings import Settings
-from gridlab.core.trainer import NEVER, Trainer
+from gridlab.core.trainer import NEVER, Stretch, Trainer
 from gridlab.core.work import Work, finish
 from gridlab.core.world import Floats, Ints, World
 from gridlab.lab.checkpoints import Checkpoint, Checkpoints
-from gridlab.lab.custom import AgentFault, agent_named
+from gridlab.lab.custom import RuleFailed, agent_named, ask_for_file, is_unloaded, rule_in
 from gridlab.lab.episode_log import EpisodeLog, Totals
 from gridlab.lab.highlights import Highlights
 from gridlab.lab.last_step import LastStep, take_step
@@ -151,7 +151,7 @@ class Run:
 
     def advance(self, steps: int = NEVER, until_episode: int = NEVER, seconds: float = np.inf) -> None:
         """Learn until the first of the three limits."""
-        self._leave_later_changes()
+        self._prepare_to_learn()
         until_step, deadline = self.steps + steps, time.perf_counter() + seconds
         while self.steps < until_step and self.episodes < until_episode:
             self._piece(min(seconds, _LONG_PIECE), until_step, until_episode)
@@ -160,7 +160,7 @@ class Run:
 
     def step(self) -> LastStep:
         """One step, with all the numbers that went into it."""
-        self._leave_later_changes()
+        self._prepare_to_learn()
         return self._step()
 
     def change(self, options: Options) -> None:
@@ -185,6 +185,14 @@ class Run:
         """`rewind`, a slice at a time. Before its first yield it has jumped to the nearest checkpoint."""
         step, episode = max(0, min(step, self.furthest.steps)), max(0, episode)
         self.remember_present()
+        kept = self.checkpoints.before(step, episode)
+        is_target = kept.position.steps == step or kept.position.episodes == episode
+        if is_unloaded(self.settings.agent):
+            if not is_target:
+                ask_for_file(self.settings.agent)
+            self.restore(kept)
+            yield
+            return
         self.restore(self.checkpoints.before(max(0, step - 1), episode))
         yield
         near = step - _STEPS_BACK if step - self.steps > 5 * _STEPS_BACK else 0
@@ -196,6 +204,8 @@ class Run:
                 self.remember_present()
         if self.steps < step and self.episodes < episode:
             self._step()
+        if is_target and not (self.position == kept.position and np.array_equal(self.q, kept.arrays["q"])):
+            self.restore(kept)  # a student's rule need not do the same thing twice
 
     def choice_at(self, step: int) -> Choice:
         return next(change.choice for change in reversed(self.changes) if change.step <= step)
@@ -207,7 +217,7 @@ class Run:
     def cut_future(self) -> None:
         """Make the present the end of the timeline."""
         if self.furthest.steps > self.steps:
-            self.checkpoints.cut(self.steps)
+            self.checkpoints.cut(self.position)
             self.log.cut(self.episodes)
             self.changes = [each for each in self.changes if each.step <= self.steps]
             self.furthest = self.position
@@ -244,11 +254,7 @@ class Run:
         curve_episode = newest.episodes + -(-self.settings.episodes // CURVE_POINTS)
         if not before.episodes < curve_episode <= self.settings.episodes:
             curve_episode = NEVER
-        try:
-            stretch = self.pace.piece(seconds, until_step - before.steps, min(until_episode, curve_episode))
-        except AgentFault as fault:
-            self._stop_before(fault)
-            raise
+        stretch = self._learn(seconds, until_step - before.steps, min(until_episode, curve_episode))
 
         world, self.last_step = self.world, None
         np.add.at(self.visits.reshape(-1), world.pair[stretch.new_outcomes], 1)
@@ -264,19 +270,36 @@ class Run:
         self._follow_changes()
         return stretch.trail
 
-    def _stop_before(self, fault: AgentFault) -> None:
-        """A user's rule failed part of the way through a piece. Go back to just before the step that failed."""
-        self.restore(self.checkpoints.before(fault.step - 1, NEVER))
-        while self.steps < fault.step - 1:
-            self._piece(_LONG_PIECE, fault.step - 1, NEVER)
+    def _learn(self, seconds: float, steps: int, until_episode: int) -> Stretch:
+        rule = rule_in(self.trainer.memory)
+        if rule is None:
+            return self.pace.piece(seconds, steps, until_episode)
+        start, last_step = self.checkpoint(), self.last_step
+        try:
+            with rule.watched(self.steps):
+                return self.pace.piece(seconds, steps, until_episode)
+        except RuleFailed as failure:
+            self.restore(start)
+            self.last_step = last_step
+            self._stop_before(failure.step)
+            raise rule.fault(failure) from failure.error
+
+    def _stop_before(self, failed_step: int) -> None:
+        """Take the steps before a student's rule failed again, by halves, so that an earlier fault shows too.
+
+        None of them has been logged yet, so the run stays whole even if they turn out differently this time.
+        """
+        while self.steps < failed_step - 1:
+            self._piece(_LONG_PIECE, (self.steps + failed_step) // 2, NEVER)
 
     def _follow_changes(self) -> None:
         if self.choice.settings is not self.settings:
             self.trainer.configure(self.choice.settings)
 
-    def _leave_later_changes(self) -> None:
-        """Going on after a rewind keeps the settings of that moment."""
-        if self.has_later_changes:
+    def _prepare_to_learn(self) -> None:
+        if is_unloaded(self.settings.agent):
+            ask_for_file(self.settings.agent)
+        if self.has_later_changes:  # going on after a rewind keeps the settings of that moment
             self.cut_future()
 
 

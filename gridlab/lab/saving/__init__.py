@@ -1,0 +1,49 @@
+"""Saving and opening a run. docs/saved-runs.md lays out the file."""
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import check_option
+from gridlab.lab.custom import agent_named, is_unloaded, unloaded
+from gridlab.lab.options import check_options, is_agent_file
+from gridlab.lab.run import Run
+from gridlab.lab.saving.archive import FilePath, blaming, read_archive, text, write_archive
+from gridlab.lab.saving.changes import pack_change, unpack_changes
+from gridlab.lab.saving.timeline import pack_timeline, unpack_timeline
+from gridlab.lab.saving.worlds import pack_world, unpack_world
+
+
+def save_run(run: Run, path: FilePath) -> None:
+    world, world_arrays = pack_world(run.world)
+    timeline, timeline_arrays = pack_timeline(run)
+    header = {"world": world, "changes": [pack_change(each) for each in run.changes], "timeline": timeline}
+    write_archive(path, header, world_arrays | timeline_arrays)
+
+
+def load_run(path: FilePath, agent: str | None = None) -> Run:
+    """No code is run, unless `agent` names the Python file that the run learns with."""
+    header, arrays = read_archive(path)
+    with blaming(path):
+        saved = text(header["changes"][0]["settings"]["agent"])
+        saved = unloaded(saved) if is_agent_file(saved) else check_option("agent", saved)
+    name = saved if agent is None else _same_kind(path, saved, check_options({"agent": agent})["agent"])
+    learner = agent_named(name)
+    with blaming(path):
+        world = unpack_world(header["world"], arrays)
+        changes = unpack_changes(header["changes"], world, name)
+        run = Run(world, changes[0].choice, learner)
+        run.changes = changes
+        unpack_timeline(header["timeline"], arrays, run)
+    return run
+
+
+def needs_agent_file(run: Run) -> bool:
+    """Whether it can be graded and watched, but can take no step, for want of the student's file."""
+    return is_unloaded(run.settings.agent)
+
+
+def _same_kind(path: FilePath, saved: str, given: str) -> str:
+    if given != saved and not (is_agent_file(saved) and is_agent_file(given)):
+        raise GridlabError(
+            f"{path} was trained with {agent_named(saved).title} and cannot go on with {given}; "
+            "leave out --agent, or start a new run"
+        )
+    return given

@@ -1,0 +1,70 @@
+"""The world inside a saved run: a level's text, a Blackjack table's name, or else the table itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.core.settings import LARGEST_REWARD, LONGEST_EPISODE
+from gridlab.core.trainer import Arrays
+from gridlab.core.world import World
+from gridlab.lab.saving.archive import Record, array, count, require, require_below, text
+from gridlab.worlds.blackjack import BlackjackWorld, blackjack_world
+from gridlab.worlds.foreign import MOST_PAIRS, ROUNDING
+from gridlab.worlds.grid import GridWorld, build_world
+from gridlab.worlds.reader import parse_unfinished
+from gridlab.worlds.writer import level_text
+
+_PER_OUTCOME = {
+    "pair": np.int64,
+    "probability": np.float64,
+    "next_state": np.int64,
+    "reward": np.float64,
+    "ends": np.bool_,
+    "success": np.bool_,
+}
+
+
+def pack_world(world: World) -> tuple[Record, Arrays]:
+    record = {"name": world.name, "max_steps": world.max_steps}
+    if isinstance(world, GridWorld):
+        # A name that came from a file's name may be one that no level's text could hold.
+        return record | {"level": level_text(replace(world.level, name=""))}, {}
+    if isinstance(world, BlackjackWorld):
+        return record | {"blackjack": world.key}, {}
+    record |= {"action_names": world.action_names, "knows_success": world.knows_success}
+    return record, {f"world/{name}": getattr(world, name) for name in ("start", *_PER_OUTCOME)}
+
+
+def unpack_world(record: Record, arrays: Arrays) -> World:
+    name, max_steps = text(record["name"]), count(record, "max_steps", 1, LONGEST_EPISODE)
+    if "level" in record:
+        level = replace(parse_unfinished(record["level"]), name=name)
+        return replace(build_world(level), max_steps=max_steps)
+    if "blackjack" in record:
+        return replace(blackjack_world(record["blackjack"]), max_steps=max_steps)
+    shape = (arrays["world/pair"].size,)
+    table: Record = {each: array(arrays, f"world/{each}", kind, shape) for each, kind in _PER_OUTCOME.items()}
+    world = World(
+        name=name,
+        max_steps=max_steps,
+        action_names=tuple(map(text, record["action_names"])),
+        knows_success=bool(record["knows_success"]),
+        start=array(arrays, "world/start", np.float64),
+        **table,
+    )
+    _check_table(world)
+    return world
+
+
+def _check_table(world: World) -> None:
+    pairs = world.states * world.actions
+    require(0 < pairs <= MOST_PAIRS, "the world is empty or too large")
+    require_below(world.pair, pairs, "world/pair")
+    require_below(world.next_state, world.states, "world/next_state")
+    require((np.diff(world.pair) >= 0).all(), "world/pair is out of order")
+    require((np.abs(world.reward) <= LARGEST_REWARD).all(), "world/reward is out of range")
+    totals = np.append(np.bincount(world.pair, world.probability, pairs), world.start.sum())
+    require(
+        (world.probability > 0).all() and (world.start >= 0).all() and (np.abs(totals - 1) <= ROUNDING).all(),
+        "the world's probabilities do not add up to 1",
+    )
