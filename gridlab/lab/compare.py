@@ -1,0 +1,143 @@
+"""Several agents, or one with several settings, over many seeds."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import check_number, check_option
+from gridlab.core.world import World
+from gridlab.lab.background import Background
+from gridlab.lab.options import Choice, Options, check_options, choose_settings
+from gridlab.lab.results import Comparison, Curve, Result
+from gridlab.lab.trial import Trial, traces_paths
+from gridlab.lab.workers import run_trials
+from gridlab.worlds.writer import value_text
+
+__all__ = [
+    "BackgroundComparison",
+    "Comparison",
+    "Contender",
+    "Curve",
+    "Result",
+    "choices_for",
+    "compare",
+    "contenders",
+]
+
+USUAL_AGENTS = ("mc", "sarsa", "q-learning")
+USUAL_RUNS = 20
+MOST_CONTENDERS, MOST_RUNS, MOST_WORKERS = 100, 1_000_000, 256
+Sweep = Mapping[str, Iterable[Any]]  # one setting, and the values to try
+
+
+class Contender(NamedTuple):
+    label: str
+    options: Options
+
+
+def contenders(agents: Iterable[str] | None, options: Options, sweep: Sweep | None = None) -> list[Contender]:
+    """Each agent with each value of the sweep, labelled like "sarsa" or "sarsa alpha=0.5"."""
+    options = check_options(options)
+    if agents is not None and "agent" in options:
+        raise GridlabError("give either one agent or a list of agents, not both")
+    if agents is None and ("agent" in options or not sweep):
+        agents = [options["agent"]] if "agent" in options else USUAL_AGENTS
+    who = [{}] if agents is None else [check_options({"agent": str(agent)}) for agent in agents]
+    how = _swept(sweep, options) if sweep else [{}]
+    _check_count(len(who) * len(how))
+    return [Contender(_label(agent, value), options | agent | value) for agent in who for value in how]
+
+
+def choices_for(world: World, contenders: Sequence[Contender]) -> dict[str, Choice]:
+    """By label, the settings of each one's first run. Automatic episode counts all become the largest."""
+    _check_count(len(contenders))
+    label, times = Counter(each.label for each in contenders).most_common(1)[0]
+    if times > 1:
+        raise GridlabError(f"{label} is in the comparison twice; name each contender once")
+    choices = {label: choose_settings(world, options) for label, options in contenders}
+    automatic = {label: each for label, each in choices.items() if each.origins["episodes"] == "automatic"}
+    common = max((each.settings.episodes for each in automatic.values()), default=None)
+    for label, each in automatic.items():
+        if each.settings.episodes != common:
+            longer = choose_settings(world, {**each.options, "episodes": common})
+            choices[label] = longer._replace(origins=each.origins)
+    return choices
+
+
+def compare(
+    world: World,
+    contenders: Sequence[Contender],
+    runs: int,
+    workers: int | None = None,
+    progress: Callable[[Comparison], object] = lambda comparison: None,
+) -> Comparison:
+    """Run i of each contender has its seed + i. `progress` gets the results so far after each round."""
+    runs = check_number("runs", runs, 1, MOST_RUNS, whole=True)
+    workers = None if workers is None else check_number("workers", workers, 1, MOST_WORKERS, whole=True)
+    results = {label: Result(choice) for label, choice in choices_for(world, contenders).items()}
+    labels, taken = list(results), 0
+
+    def take(trial: Trial) -> None:
+        nonlocal taken
+        label = labels[taken % len(labels)]
+        results[label] = results[label].plus(trial, count_path=traces_paths(world))
+        taken += 1
+        if label == labels[-1]:
+            progress(Comparison(world, taken // len(labels), runs, dict(results)))
+
+    run_trials(world, [result.settings for result in results.values()], runs, workers, take)
+    return Comparison(world, runs, runs, results)
+
+
+class BackgroundComparison(Background[dict[str, Result]]):
+    """`compare` for the window: nothing here waits. It also has `error`, `done` and `cancel()`."""
+
+    def __init__(self, world: World, contenders: Sequence[Contender], runs: int) -> None:
+        self.world, self.runs = world, check_number("runs", runs, 1, MOST_RUNS, whole=True)
+        self._comparison: Comparison | None = None
+        super().__init__(_results, world, list(contenders), runs)
+
+    @property
+    def comparison(self) -> Comparison | None:
+        """None until every contender has finished a run. The same object until there is news."""
+        if (results := self.latest) and (not self._comparison or self._comparison.results is not results):
+            self._comparison = Comparison(self.world, next(iter(results.values())).runs, self.runs, results)
+        return self._comparison
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        comparison = self.comparison
+        return comparison.runs / comparison.planned_runs if comparison else 0.0
+
+
+def _results(
+    world: World, contenders: Sequence[Contender], runs: int, report: Callable[[dict[str, Result]], None]
+) -> dict[str, Result]:
+    """The window has the world already, and a large one is slow to send back."""
+    return compare(world, contenders, runs, progress=lambda so_far: report(so_far.results)).results
+
+
+def _swept(sweep: Sweep, options: Options) -> list[dict[str, Any]]:
+    example = "such as {'alpha': [0.1, 0.5]}"
+    if not isinstance(sweep, Mapping) or len(sweep) != 1:
+        raise GridlabError(f"a sweep is one setting and its values, {example}")
+    [(name, values)] = sweep.items()
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise GridlabError(f"a sweep needs a list of values, {example}")
+    if name == "agent":
+        raise GridlabError("agents are not swept; list them as the agents to compare")
+    if name in options:
+        raise GridlabError(f"{name} is both set and swept; leave one of the two out")
+    return [{name: check_option(name, value)} for value in values]
+
+
+def _label(agent: Options, swept: Options) -> str:
+    words = [f"{name}={value_text(name, value)}" for name, value in swept.items()]
+    return " ".join([*agent.values(), *words])
+
+
+def _check_count(count: int) -> None:
+    if not 1 <= count <= MOST_CONTENDERS:
+        raise GridlabError(f"a comparison takes from 1 to {MOST_CONTENDERS} contenders, not {count:,}")

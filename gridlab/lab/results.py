@@ -1,0 +1,161 @@
+"""What a comparison found. Each trial is folded into the means and dropped, so memory does not grow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.settings import Settings, check_number
+from gridlab.core.world import Floats, Ints, World
+from gridlab.lab.averages import Average
+from gridlab.lab.options import Choice
+from gridlab.lab.trial import Trial, bin_edges
+
+# A smoothed point's spread over runs cannot be had from its episodes' spreads, since a run that does well in
+# one episode tends to in the next. So each run is smoothed as it arrives, into these numbers of parts.
+SMOOTHINGS = (1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)
+_NOTHING_YET = Average()
+
+
+class Curve(NamedTuple):
+    episodes: Ints  # where each part ends
+    mean: Floats
+    low: Floats  # the 95% confidence band of the mean
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One contender, over all its runs. Past a million episodes, "per episode" means per bin of them."""
+
+    choice: Choice  # of the first run; run i has the seed + i
+    steps: int = 0  # in all
+    path_lengths: Mapping[int | None, int] = field(default_factory=dict)  # runs per length; None: no goal
+    returns: Average = _NOTHING_YET  # per episode, and then per part of each smoothing
+    successes: Average = _NOTHING_YET  # likewise
+    greedy_success: Average = _NOTHING_YET
+    greedy_return: Average = _NOTHING_YET
+
+    @property
+    def settings(self) -> Settings:
+        return self.choice.settings
+
+    @property
+    def runs(self) -> int:
+        return self.returns.samples
+
+    @property
+    def episodes(self) -> Ints:
+        """The episode, counted from 1, at which each entry of `mean_returns` ends."""
+        return bin_edges(self.settings.episodes)[1:]
+
+    @property
+    def mean_returns(self) -> Floats:
+        means: Floats = self.returns.mean[: len(self.episodes)]
+        return means
+
+    @property
+    def band(self) -> tuple[Floats, Floats]:
+        """Below and above `mean_returns`: its 95% confidence band."""
+        return self.curve()[2:]
+
+    @property
+    def mean_successes(self) -> Floats:
+        """Per episode: the share of runs that succeeded in it."""
+        means: Floats = self.successes.mean[: len(self.episodes)]
+        return means
+
+    @property
+    def success_rate(self) -> float | None:
+        """The mean of the final greedy policies' exact rates. None if the world does not define success."""
+        return float(self.greedy_success.mean) if self.greedy_success.samples else None
+
+    @property
+    def success_rate_error(self) -> float | None:
+        """The standard error, which takes two runs."""
+        error: float | None = self.greedy_success.error
+        return error
+
+    @property
+    def expected_return(self) -> float:
+        return float(self.greedy_return.mean)
+
+    @property
+    def expected_return_error(self) -> float | None:
+        error: float | None = self.greedy_return.error
+        return error
+
+    def curve(self, parts: int | None = None) -> Curve:
+        """The returns while learning, smoothed into at most that many points."""
+        return self._curve(self.returns, parts)
+
+    def success_curve(self, parts: int | None = None) -> Curve:
+        """The same for the share of episodes that succeeded."""
+        episodes, *shares = self._curve(self.successes, parts)
+        return Curve(episodes, *np.clip(shares, 0, 1))
+
+    def plus(self, trial: Trial, *, count_path: bool) -> "Result":
+        paths, rate = dict(self.path_lengths), trial.success_rate
+        if count_path:
+            paths[trial.path_length] = paths.get(trial.path_length, 0) + 1
+        parts = _parts(self.settings.episodes)
+        return replace(
+            self,
+            steps=self.steps + trial.steps,
+            path_lengths=paths,
+            returns=self.returns.plus(parts.means(trial.returns)),
+            successes=self.successes.plus(parts.means(trial.successes)),
+            greedy_success=self.greedy_success if rate is None else self.greedy_success.plus(rate),
+            greedy_return=self.greedy_return.plus(trial.expected_return),
+        )
+
+    def _curve(self, average: Average, parts: int | None) -> Curve:
+        layout = _parts(self.settings.episodes)
+        most = len(self.episodes) if parts is None else check_number("parts", parts, 1, 2**63, whole=True)
+        place = layout.places[max(count for count in layout.places if count <= most)]
+        chosen = Average(average.samples, average.mean[place], average.squares[place])
+        margin = chosen.margin
+        return Curve(layout.last_episode[place], chosen.mean, chosen.mean - margin, chosen.mean + margin)
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.settings.agent}, {self.runs:,} runs of {self.settings.episodes:,} episodes>"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    world: World
+    runs: int  # that every contender has finished
+    planned_runs: int
+    results: dict[str, Result]  # by label
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {', '.join(self.results)} on {self.world.name}, {self.runs:,} runs>"
+
+
+class _Parts(NamedTuple):
+    """Every bin, and after those the parts of every smoothing, in one row."""
+
+    places: dict[int, slice]  # by the number of parts
+    last_episode: Ints
+    sizes: Floats  # in episodes
+    first_bin: Ints  # of the smoothed parts alone
+    end_bin: Ints
+
+    def means(self, sums: Floats) -> Floats:
+        so_far = np.concatenate(([0.0], sums.cumsum()))
+        return np.concatenate((sums, so_far[self.end_bin] - so_far[self.first_bin])) / self.sizes
+
+
+@lru_cache(maxsize=16)
+def _parts(episodes: int) -> _Parts:
+    edges = bin_edges(episodes)
+    bins = len(edges) - 1
+    counts = [bins, *(count for count in SMOOTHINGS if count < bins)]
+    cuts = [np.arange(count + 1) * bins // count for count in counts]
+    first, end = np.concatenate([each[:-1] for each in cuts]), np.concatenate([each[1:] for each in cuts])
+    places = {count: slice(stop - count, stop) for count, stop in zip(counts, np.cumsum(counts), strict=True)}
+    return _Parts(
+        places, edges[end], (edges[end] - edges[first]).astype(np.float64), first[bins:], end[bins:]
+    )

@@ -1,0 +1,87 @@
+"""One run of a comparison: a bare trainer, with no past to rewind to, and what it came to."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab import fast
+from gridlab.core.errors import GridlabError
+from gridlab.core.evaluation import Score, evaluate, greedy_policy
+from gridlab.core.path import likeliest_route
+from gridlab.core.settings import Settings
+from gridlab.core.trainer import Trainer
+from gridlab.core.work import Work
+from gridlab.core.world import Floats, Ints, World
+from gridlab.lab.custom import AgentFault, agent_named
+from gridlab.lab.episode_log import MOST_BINS
+from gridlab.worlds.grid import GridWorld
+
+
+class Trial(NamedTuple):
+    returns: Floats  # sums per bin of episodes
+    successes: Floats
+    steps: int
+    success_rate: float | None  # of the greedy policy, exactly
+    expected_return: float
+    path_length: int | None  # None if the path reaches no goal, or was not traced
+
+
+def bin_width(episodes: int) -> int:
+    """As in a run's own log: 1 up to a million episodes, then 2, 4, 8…"""
+    return 1 << ((episodes - 1) // MOST_BINS).bit_length()
+
+
+@lru_cache(maxsize=16)
+def bin_edges(episodes: int) -> Ints:
+    return np.append(np.arange(0, episodes, bin_width(episodes)), episodes)
+
+
+def traces_paths(world: World) -> bool:
+    """Only on firm ground: on ice the search would take as long as a short run, and say little."""
+    return isinstance(world, GridWorld) and not world.level.slippery
+
+
+def new_trainer(world: World, settings: Settings) -> Trainer:
+    return Trainer(world, settings, agent_named(settings.agent))
+
+
+def trial(trainer: Trainer) -> Work[Trial]:
+    world, settings = trainer.world, trainer.settings
+    try:
+        returns, successes = yield from _train(trainer)
+    except AgentFault as fault:
+        raise GridlabError(f"with seed {settings.seed}: {fault}") from fault
+    if settings.predicts:
+        policy = np.eye(world.actions)[world.policies[settings.policy]]
+    else:
+        policy = greedy_policy(trainer.q)
+    score = yield from evaluate(world, policy, settings.max_steps)
+    length = (yield from _path_length(world, policy, score)) if traces_paths(world) else None
+    return Trial(
+        returns, successes, trainer.position.steps, score.success_rate, score.expected_return, length
+    )
+
+
+def _train(trainer: Trainer) -> Work[tuple[Floats, Floats]]:
+    episodes, success = trainer.settings.episodes, trainer.world.success
+    width = bin_width(episodes)
+    returns, successes = np.zeros((2, -(-episodes // width)))
+    while (first := trainer.position.episodes) < episodes:
+        trainer.compiled_loop = trainer.compiled_loop or fast.loaded(trainer.settings)
+        stretch = trainer.advance(until_episode=episodes)
+        won = success[stretch.trail[stretch.lengths.cumsum() - 1]]
+        if width == 1:
+            these = slice(first, trainer.position.episodes)
+            returns[these], successes[these] = stretch.returns, won
+        else:
+            bins = np.arange(first, trainer.position.episodes) // width
+            np.add.at(returns, bins, stretch.returns)
+            np.add.at(successes, bins, won.astype(np.float64))
+        yield
+    return returns, successes
+
+
+def _path_length(world: World, policy: Floats, score: Score) -> Work[int | None]:
+    route = yield from likeliest_route(world, policy, score)
+    return len(route.outcomes) if route.ending == "goal" else None
