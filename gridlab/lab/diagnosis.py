@@ -1,0 +1,296 @@
+"""Why isn't it learning? The evidence, the cause and a fix, once a run is plainly stuck."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.core.evaluation import Score
+from gridlab.core.schedules import schedule_of, value_at
+from gridlab.core.settings import LONGEST_EPISODE, OPTIONS, Settings
+from gridlab.lab.defaults import Kind, look_of, recipe_for
+from gridlab.lab.grading import Grade, Grader
+from gridlab.lab.options import Options, choose_settings, matters
+from gridlab.lab.run import Run, needs_fresh_run
+
+_HOPELESS = 0.05  # a success rate
+_RECENT = 100  # episodes
+_LITTLE_EPSILON = 0.02
+_OVERDUE = 12  # times the wait that a random walker expects: healthy runs get there once in 160,000
+_FADED = 0.05  # of a reward, after discounting
+_SETBACK = 0.25  # of the optimal return
+_ALPHA = ("alpha", "alpha_decay", "alpha_end")
+
+
+class Diagnosis(NamedTuple):
+    kind: str  # unreachable, hopeless, rewards, timeouts, epsilon, no reward, gamma, alpha, loop or short
+    evidence: str
+    cause: str
+    fix_label: str  # for a button
+    options: dict[str, Any] | None  # all the user's options, mended; None if only editing the level helps
+    fresh_run: bool  # whether they are for `new_run` rather than `run.change`
+
+
+class Fix(NamedTuple):
+    label: str
+    options: dict[str, Any] | None
+    fresh_run: bool
+
+
+_EDIT = Fix("Edit the level", None, fresh_run=False)
+
+
+def diagnose(grader: Grader) -> Diagnosis | None:
+    """The first fault that fits. Those that would defeat any agent come first."""
+    if grader.run.settings.predicts:
+        return None
+    checks = (
+        _unreachable,
+        _timeouts,
+        _hopeless,
+        _goal_not_worth_it,
+        _no_reward,
+        _gamma,
+        _alpha,
+        _ended_badly,
+    )
+    return next((found for check in checks if (found := check(grader))), None)
+
+
+# The faults
+
+
+def _unreachable(grader: Grader) -> Diagnosis | None:
+    world = grader.run.world
+    if not world.knows_success or look_of(world).distance:
+        return None
+    evidence = f"No goal is among the {look_of(world).size:,} tiles that the agent can reach."
+    return Diagnosis("unreachable", evidence, "No setting can help with that.", *_EDIT)
+
+
+def _timeouts(grader: Grader) -> Diagnosis | None:
+    run, optimum = grader.run, grader.optimum
+    limit, distance = run.settings.max_steps, look_of(run.world).distance or 0
+    ample = min(max(run.world.max_steps, 10 * distance), LONGEST_EPISODE)
+    if limit >= ample:
+        return None
+    if limit < distance:
+        evidence, cause = f"The goal is {distance:,} steps away.", "Every episode is cut off before that"
+    elif optimum and optimum.score.timeout_rate > 0.5:
+        evidence = (
+            f"Even the optimal policy runs out of time in {_percent(optimum.score.timeout_rate)} of games."
+        )
+        cause = "It needs longer"
+    elif (_is_starved(grader) or _is_stuck(grader)) and (share := _recent_timeouts(run)) > 0.5:
+        evidence = f"{_percent(share)} of recent episodes ran out of time."
+        cause = "There is too little room to explore"
+    else:
+        return None
+    longer = min(max(ample, 4 * limit), LONGEST_EPISODE)
+    fix = _fix(run, f"Allow {longer:,} steps", {"max_steps": longer})
+    return Diagnosis("timeouts", evidence, f"{cause}: the step limit is {limit:,}.", *fix)
+
+
+def _hopeless(grader: Grader) -> Diagnosis | None:
+    best = grader.prospects and grader.prospects.best_success_rate
+    if best is None or best >= _HOPELESS or grader.run.world.shortest_path is None or not grader.optimum:
+        return None
+    evidence = f"Even perfect play reaches the goal in only {_percent(best)} of games."
+    return Diagnosis("hopeless", evidence, "The level is too hard for any agent.", *_EDIT)
+
+
+def _goal_not_worth_it(grader: Grader) -> Diagnosis | None:
+    """The agent may be learning perfectly well, to do something else."""
+    run, optimum, best = grader.run, grader.optimum, grader.prospects and grader.prospects.best_success_rate
+    if not optimum or not best or (success := optimum.score.success_rate or 0) > best / 10:
+        return None
+    if run.settings.gamma < _usual(run).gamma:
+        return _gamma_too_small(run, "Even the optimal policy gives up on it.")
+    if optimum.score.expected_return > 0:  # it goes for a better prize
+        return None
+    evidence = f"Even the optimal policy reaches the goal in only {_percent(success)} of games."
+    return Diagnosis("rewards", evidence, "With these rewards, giving up pays better.", *_EDIT)
+
+
+def _no_reward(grader: Grader) -> Diagnosis | None:
+    if not _is_starved(grader):
+        return None
+    run, settings = grader.run, grader.run.settings
+    evidence = f"No reward in {_episodes(run.episodes)}."
+    findable = look_of(run.world).kind is Kind.NEAR
+    if findable and _repeats_itself(run) and run.epsilon <= _LITTLE_EPSILON:
+        cause = f"ε is down to {run.epsilon:.2g}, so it repeats the same moves and never finds one."
+        slowly = {"epsilon": 1.0, "epsilon_decay": "linear", "epsilon_end": 0.1}
+        slowly |= {"episodes": max(settings.episodes, 2 * _usual(run).episodes)}
+        return Diagnosis("epsilon", evidence, cause, *_fix(run, "Explore for longer", slowly, afresh=True))
+    if findable and settings.ties == "first" and matters("ties", settings):
+        cause = "Ties go to the first action, so it keeps making the same move."
+        return Diagnosis("no reward", evidence, cause, *_fix(run, "Break ties at random", {"ties": "random"}))
+
+    search = recipe_for(run.world, settings.agent, Kind.FAR).options
+    aid = "exploring_starts" if "exploring_starts" in search else "initial_q"
+    if getattr(settings, aid) >= search[aid] and settings.ties == "random":
+        return Diagnosis("no reward", evidence, "It is still searching for the goal.", *_train_longer(run))
+    luck = grader.prospects and grader.prospects.random_success_rate
+    cause = f"Wandering finds the goal {_once_in(luck)}." if luck else "Wandering has not found one."
+    label = "Start episodes anywhere" if aid == "exploring_starts" else f"Start Q at {search[aid]:g}"
+    return Diagnosis(
+        "no reward", evidence, cause, *_fix(run, label, search | {"ties": "random"}, afresh=True)
+    )
+
+
+def _gamma(grader: Grader) -> Diagnosis | None:
+    run = grader.run
+    if not _is_stuck(grader):
+        return None
+    gamma, usual = run.settings.gamma, _usual(run).gamma
+    if gamma < usual and gamma ** _steps_to_goal(run) < _FADED:
+        return _gamma_too_small(run, "That is too faint to steer by.")
+    return None
+
+
+def _gamma_too_small(run: Run, cause: str) -> Diagnosis:
+    gamma, steps, usual = run.settings.gamma, _steps_to_goal(run), _usual(run).gamma
+    worth = _percent(gamma ** (steps - 1))
+    evidence = f"At γ = {gamma:g}, a goal {steps:,} steps away counts for {worth} of its reward."
+    return Diagnosis(
+        "gamma", evidence, cause, *_fix(run, f"Set γ to {usual:g}", {"gamma": usual}, afresh=True)
+    )
+
+
+def _alpha(grader: Grader) -> Diagnosis | None:
+    run, optimum, usual = grader.run, grader.optimum, _usual(grader.run)
+    too_large = run.alpha > 2 * value_at(schedule_of(usual, "alpha"), run.episodes)
+    had_time = run.episodes >= min(run.settings.episodes, usual.episodes // 2)
+    if not (optimum and too_large and had_time and matters("alpha", run.settings)):
+        return None
+    marks = [mark for mark in grader.curve() if 2 * mark.episodes >= run.episodes]
+    returns = np.array([mark.expected_return for mark in marks])
+    setbacks = np.maximum.accumulate(returns) - returns > _SETBACK * abs(optimum.score.expected_return)
+    if setbacks.sum() < max(3, len(marks) / 4):
+        return None
+    rates = [mark.success_rate or 0.0 for mark in marks]
+    if max(rates) - min(rates) > 0.1:
+        evidence = f"Its success swings between {_percent(min(rates))} and {_percent(max(rates))}."
+    else:
+        evidence = f"Its expected return swings between {returns.min():,.4g} and {returns.max():,.4g}."
+    cause = f"At α = {run.alpha:.2g}, each stroke of luck overwrites what it knew."
+    return Diagnosis("alpha", evidence, cause, *_settle(run))
+
+
+def _ended_badly(grader: Grader) -> Diagnosis | None:
+    run, grade = grader.run, _present_grade(grader)
+    if not grade or not _is_stuck(grader):
+        return None
+    after = f"After {_episodes(grade.episodes)}"
+    if not (grade.route.ending == "loop" if grade.route else grade.score.timeout_rate > 0.5):
+        evidence = f"{after} it wins {_percent(grade.score.success_rate or 0)} of games."
+        return Diagnosis("short", evidence, "It has not yet learned the whole way.", *_train_longer(run))
+    evidence, usual = f"{after} the greedy path goes round in a loop.", _usual(run)
+    if run.settings.gamma == 1 and look_of(run.world).kind is not Kind.TOLL and look_of(run.world).prize:
+        fix = _fix(run, f"Set γ to {usual.gamma:g}", {"gamma": usual.gamma}, afresh=True)
+        return Diagnosis("loop", evidence, "At γ = 1, a late reward is as good as an early one.", *fix)
+    if matters("alpha", run.settings) and run.alpha > 2 * value_at(
+        schedule_of(usual, "alpha"), usual.episodes
+    ):
+        cause = f"At α = {run.alpha:.2g}, noise can put a useless move on top."
+        return Diagnosis("loop", evidence, cause, *_settle(run))
+    return Diagnosis("loop", evidence, "Some moves still look better than they are.", *_train_longer(run))
+
+
+# The symptoms
+
+
+def _is_starved(grader: Grader) -> bool:
+    """No reward so far, and none to be expected from waiting."""
+    run, settings, look = grader.run, grader.run.settings, look_of(grader.run.world)
+    if run.highlights.first_reward_step is not None or look.distance is None:
+        return False
+    patience: float = settings.episodes
+    luck = grader.prospects and grader.prospects.random_success_rate
+    searches = settings.exploring_starts or look.kind is Kind.TOLL or run.q.max() > 0 or run.q.min() < 0
+    if luck is not None and not searches:  # it is a random walker, or worse
+        wait = 1 / max(luck, 1e-300)
+        patience = min(_OVERDUE * wait, settings.episodes - wait / 2)
+    if look.kind is Kind.NEAR and _repeats_itself(run) and run.epsilon <= _LITTLE_EPSILON:
+        patience = 0
+    return run.episodes >= min(settings.episodes, max(patience, _RECENT))
+
+
+def _repeats_itself(run: Run) -> bool:
+    """Whether only ε gets it to try anything new. While all moves tie, a random tie-break does that too."""
+    settings = run.settings
+    pessimistic = settings.initial_q < 0
+    return matters("epsilon", settings) and (settings.ties == "first" or pessimistic)
+
+
+def _is_stuck(grader: Grader) -> bool:
+    """The planned episodes are over, and it does less than half as well as the optimal policy."""
+    grade, optimum = _present_grade(grader), grader.optimum
+    if not grade or not optimum or grade.episodes < grader.run.settings.episodes:
+        return False
+    return _finishes(grade.score) < _finishes(optimum.score) / 2
+
+
+def _finishes(score: Score) -> float:
+    return 1 - score.timeout_rate if score.success_rate is None else score.success_rate
+
+
+def _present_grade(grader: Grader) -> Grade | None:
+    """A grade may lag, but after a rewind it can be of a future that has not happened."""
+    grade = grader.grade
+    return grade if grade and 0 <= grade.steps <= grader.run.steps else None
+
+
+def _recent_timeouts(run: Run) -> float:
+    _, means = run.log.means(max(0, run.episodes - _RECENT), run.episodes, 1)
+    return float(means.timeouts.sum())
+
+
+def _steps_to_goal(run: Run) -> int:
+    return run.world.shortest_path or look_of(run.world).distance or 1
+
+
+# The fixes
+
+
+def _usual(run: Run) -> Settings:
+    """The automatic settings, whatever the level or the user asked for."""
+    return Settings(**recipe_for(run.world, run.settings.agent).options)
+
+
+def _settle(run: Run) -> Fix:
+    usual = _usual(run)
+    alpha = {name: getattr(usual, name) for name in _ALPHA if matters(name, usual)}
+    label = f"Set α to {usual.alpha:g}" if usual.alpha_decay == "constant" else "Let α decay"
+    return _fix(run, label, alpha | {"episodes": _longer(run)})
+
+
+def _train_longer(run: Run) -> Fix:
+    return _fix(run, "Train for longer", {"episodes": _longer(run)})
+
+
+def _longer(run: Run) -> int:
+    return int(min(max(3 * run.episodes, _usual(run).episodes), OPTIONS["episodes"].high))
+
+
+def _fix(run: Run, label: str, changes: Options, *, afresh: bool = False) -> Fix:
+    options = {**run.choice.options, **changes}
+    settings = choose_settings(run.world, options).settings
+    return Fix(label, options, afresh or bool(needs_fresh_run(run.settings, settings)))
+
+
+# The words
+
+
+def _percent(share: float) -> str:
+    if 0 < share < 0.0001:
+        return "under 0.01%"
+    return f"{100 * share:.0f}%" if share >= 0.01 else f"{100 * share:.1g}%"
+
+
+def _once_in(chance: float) -> str:
+    return f"once in {1 / chance:,.0f} tries" if chance > 1e-9 else "less than once in a billion tries"
+
+
+def _episodes(count: int) -> str:
+    return "1 episode" if count == 1 else f"{count:,} episodes"
