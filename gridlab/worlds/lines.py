@@ -2,9 +2,12 @@
 
 import ast
 import difflib
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from gridlab.core.errors import GridlabError
@@ -16,21 +19,23 @@ MOST_LINES = 2000
 LONGEST_LINE = 4000
 TOO_LARGE = f"a map has at most {LONGEST_SIDE} rows of {LONGEST_SIDE} tiles; make this one smaller"
 
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\x1a]")
-_WORD = re.compile(r"(?!\bb'\S')[^\s,;|\[\]\"'“”‘’`]+")  # between separators; numpy prints b'S'
-_NOTE = re.compile(r"(?<=[\s,;\]\"'])(?:#(?=[^#]*?\w\w)|\(|//|<-|←|--)")
+_INVISIBLE = re.compile("[\xa0\ufeff\u200b\u200e\u200f\x1a]")
+_SEPARATORS = re.escape(",;|[]\"'“”‘’`")
+_SEPARATOR_RUN = re.compile(f"[{_SEPARATORS}]+")
+_NOTE = re.compile(r"(?<=[\s,;\]\"'])(?:#(?=[^#]*?\w\w)|\((?=.)|//|<-|←|--)")
 _SETTING = re.compile(r"[\s,;\"']*+(?P<key>[^\W\d](?:(?!--)[^:=#(/<←]){0,40}?)[\"']?\s*+[:=]\s*+")
-_NO_COLON = re.compile(r"[\s,;]*+(?P<key>[Tt]ile \S|[A-Za-z][\w-]*+(?: [a-z]++)??)[\s,;]++(?P<value>.*)")
+_SPACED_KEYS = "|".join(key.replace("_", " ") for key in KEYS if "_" in key)
+_NO_COLON = re.compile(rf"(?i)[\s,;]*+(?P<key>tile \S|{_SPACED_KEYS}|[a-z][\w-]*+)[\s,;]++(?P<value>.*)")
 _VALUE_WORDS = {"yes", "no", "true", "false", "on", "off", "end", "restart", *DIRECTIONS}.union(
     *(option.choices for option in OPTIONS.values())
 )
-_HEADING = re.compile(r"\s*+(?:```\w*+|[{}()\s,;]*+|[\w\"' ]++[:=][\s\[(\"'\\]*+)\s*+")
+_HEADING = re.compile(r"\s*+(?:```\w*+|sep=.|[{}()\s,;]*+|[\w\"' ]++[:=][\s\[(\"'\\]*+)\s*+")
 _STRING = r"""b?(?:"[^"\n\\]*+"|'[^'\n\\]*+')"""
 _LIST = re.compile(
-    r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?(?:[\w.]{1,20}+\()?(?P<list>\[)[\s\[]*+[#b"']""",
+    r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?(?:[\w.]{1,20}+\()?(?P<list>\[)[\s\[]{0,99}+[#b"']""",
     re.MULTILINE,
 )
-_LITERAL = re.compile(rf"(?:{_STRING}(?=(?:\s|#.*+)*+[,\]])|#.*+|[\s,\[]++|(?P<close>\]))++")
+_LITERAL = re.compile(rf"(?:{_STRING}(?=(?>(?:\s++|#.*+)*)[,\]])|#.*+|[\s,\[]++|(?P<close>\]))+")
 
 
 class LevelError(GridlabError):
@@ -42,7 +47,8 @@ class LevelError(GridlabError):
         super().__init__(f"{place}: {problem}" if place else problem)
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True)
+class Line:
     """A row or a setting. It is `text[start:end]`; the rest of the line is layout and notes."""
 
     number: int
@@ -55,11 +61,11 @@ class Line(NamedTuple):
     def value(self) -> str:
         return self.text[self.start : self.end]
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
-        return _WORD.findall(self.value)
+        return _words(self.value)
 
-    @property
+    @cached_property
     def cells(self) -> str:
         return "".join(self.words)
 
@@ -70,10 +76,8 @@ class Line(NamedTuple):
 
     def stranger(self, tiles: str) -> int | None:
         """Where the first character is that is neither a tile nor a separator."""
-        for word in _WORD.finditer(self.text, self.start, self.end):
-            if rest := word[0].lstrip(tiles):
-                return word.end() - len(rest)
-        return None
+        found = re.compile(rf"[^\s{_SEPARATORS}{re.escape(tiles)}]").search(self.text, self.start, self.end)
+        return found.start() if found else None
 
 
 class Layout(NamedTuple):
@@ -90,16 +94,21 @@ def scan(text: str, source: str = "level") -> Layout:
     for line in _filled_lines(lines, listed, source):
         if setting := _as_setting(line):
             settings.append(setting)
-        elif line.cells and not _HEADING.fullmatch(line.text) and not line.value.startswith("//"):
-            others.append(line)
+        elif not line.value.startswith("//"):
+            others.append(replace(line, text=re.sub(r"b('\S')", r" \1", line.text)))  # numpy prints b'S'
     tiles = TILES + "".join(OWN_LETTERS & {own_letter(line.key) for line in settings})
     tiles += tiles.lower() + "."
+    others = [line for line in others if not _is_heading(line, tiles)]
     rows += _rows_among([_without_note(line, tiles) for line in others], rows, tiles)
     return Layout(sorted(rows, key=lambda row: row.number), settings, tiles, listed)
 
 
 def usual_width(rows: list[Line]) -> int:
     return Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
+
+
+def _words(text: str) -> list[str]:
+    return _SEPARATOR_RUN.sub(" ", text).split()
 
 
 def _filled_lines(lines: list[str], listed: range, source: str) -> Iterator[Line]:
@@ -122,27 +131,34 @@ def _as_setting(line: Line) -> Line | None:
     elif (match := _NO_COLON.match(line.text)) and _lacks_only_a_colon(match):
         key, start = plain_key(match["key"]), match.start("value")
     else:
-        return line._replace(key="slippery", start=line.end) if line.value == "slippery" else None
+        return replace(line, key="slippery", start=line.end) if line.value == "slippery" else None
     comment = r"\s#\s" if key == "name" else r"#|\s//"  # a name may be "Lake #2"
-    value = re.match(rf"(?:\"(?:[^\"\\]|\\.)*+\")?(?:(?!{comment}).)*+", line.text[start:])
-    return line._replace(key=key, start=start, end=start + len(value[0].rstrip(" \t\xa0,;") if value else ""))
+    value = re.match(rf"(?:\"(?:[^\"\\]|\\.)*\")?(?:(?!{comment}).)*", line.text[start:])
+    return replace(line, key=key, start=start, end=start + len(value[0].rstrip(" \t,;") if value else ""))
 
 
 def _lacks_only_a_colon(match: re.Match[str]) -> bool:
     """`slippery yes` and a spreadsheet's `name,Pond` are settings; `Slippery slope` is a title."""
-    key, words = plain_key(match["key"]), _WORD.findall(match["value"].partition("#")[0].lower())
+    key, words = plain_key(match["key"]), _words(match["value"].partition("#")[0].lower())
     if is_key(key) and match.string[match.end("key")] in ",;\t":
         return bool(words)
-    is_value = words and all(word in _VALUE_WORDS or re.fullmatch(r"[-+−.\d%/e]+", word) for word in words)
+    is_value = words and re.fullmatch(r"[-+−.\d%/e]*", "".join(set(words) - _VALUE_WORDS))
     return bool(is_value and (is_key(key) or difflib.get_close_matches(key, KEYS, cutoff=0.85)))
+
+
+def _is_heading(line: Line, tiles: str) -> bool:
+    """`map:`, `desc = (` and a code fence introduce a map; `HFF:` is a mistyped row."""
+    is_mistyped = line.value.endswith((":", "=")) and not line.cells[:-1].strip(tiles)
+    return bool(_HEADING.fullmatch(line.text)) and not is_mistyped
 
 
 def _without_note(line: Line, tiles: str) -> Line:
     """`SFFH  (a note)` is the row `SFFH`."""
     if (stranger := line.stranger(tiles)) is None:
         return line
-    marks = [mark.start() for mark in _NOTE.finditer(line.text, line.start + 1) if mark.start() <= stranger]
-    row = line._replace(end=len(line.text[: marks[-1]].rstrip())) if marks else line
+    everywhere = (mark.start() for mark in _NOTE.finditer(line.text, line.start + 1))
+    marks = list(itertools.takewhile(lambda mark: mark <= stranger, everywhere))
+    row = replace(line, end=len(line.text[: marks[-1]].rstrip())) if marks else line
     is_comment = line.value.startswith("# ") and len(row.cells) < 3  # such as "# S (start)"
     return line if is_comment else row
 
@@ -155,7 +171,8 @@ def _rows_among(lines: list[Line], listed: list[Line], tiles: str) -> list[Line]
         clean = [row for row in clean if row.cells != "#"]  # an empty line of a comment
     numbers = {row.number for row in listed + clean}
     if not numbers:
-        return [line for line in lines if not line.value.startswith("# ") and _is_row_shaped(line)]
+        lines = [line for line in lines if not line.value.startswith("# ")]
+        return [line for line in lines if _is_row_shaped(line) or not line.words[0].strip(tiles)]
     inside = range(min(numbers), max(numbers))
     return clean + [
         line
@@ -170,29 +187,29 @@ def _rows_among(lines: list[Line], listed: list[Line], tiles: str) -> list[Line]
 
 def _is_row_shaped(line: Line) -> bool:
     """One word, or single characters, and not a word with a capital such as a title has."""
-    return (len(line.words) == 1 and not re.fullmatch("[A-Z][a-z]+", line.cells)) or _is_spaced(line)
-
-
-def _is_spaced(line: Line) -> bool:
-    return len(line.words) == len(line.cells)
+    return len(line.words) in (1, len(line.cells)) and not re.fullmatch("[A-Z][a-z]+", line.words[0])
 
 
 def _might_be_row(line: Line, tiles: str, width: int, *, touches: bool) -> bool:
     """Whether a line with unknown characters is too like a row to pass for a title or a comment."""
 
+    drop_tiles = str.maketrans("", "", tiles)
+
     def strangers(text: str) -> int:
-        return len(text) - sum(map(text.count, set(tiles)))
+        return len(text.translate(drop_tiles))
 
     cells, words = line.cells, line.words
     fits = abs(len(cells) - width) <= 1
-    if len(words) > 1 and any(strangers(word) > 1 for word in words):  # prose, unless a row comes first
+    if fits and 2 * strangers(cells) <= len(cells) and not re.search("[a-z]", cells):
+        return True
+    if len(words) > 1 and any(strangers(word) > 1 for word in set(words)):  # prose, unless a row comes first
         first = words[0]
         return len(first) == width and bool(first.strip("#")) and 4 * strangers(first) <= width
     if 4 * strangers(cells) <= len(cells) or (fits and strangers(cells) == 1):
         return True
     if line.value.startswith("# ") and not cells.endswith("#"):
         return fits and 2 * strangers(cells) <= len(cells)
-    return (fits or touches) and _is_row_shaped(line)
+    return (fits and touches and len(words) == 1) or ((fits or touches) and _is_row_shaped(line))
 
 
 def _listed_rows(lines: list[str], source: str) -> tuple[list[Line], range]:

@@ -1,5 +1,6 @@
 """The text of a level file becomes a Level, or an error that says where and why."""
 
+import itertools
 import os
 import re
 import stat
@@ -9,9 +10,9 @@ from typing import Any
 
 from gridlab.core.errors import GridlabError
 from gridlab.worlds.grid import why_unbuildable
-from gridlab.worlds.level import GOAL, LONGEST_SIDE, Level
+from gridlab.worlds.level import GOAL, LONGEST_SIDE, START, Level
 from gridlab.worlds.lines import TOO_LARGE, Layout, LevelError, Line, scan, usual_width
-from gridlab.worlds.rules import OWN_LETTERS, read_value, wind_problem, with_values
+from gridlab.worlds.rules import OWN_LETTERS, is_key, read_value, wind_problem, with_values
 
 __all__ = ["LevelError", "parse_level", "parse_unfinished", "read_text", "why_unfinished"]
 
@@ -68,12 +69,13 @@ def why_unfinished(level: Level) -> str | None:
 def _values(settings: list[Line], source: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for line in settings:
-        try:
-            value = read_value(line.key, line.value)
-        except GridlabError as error:
-            raise LevelError(str(error), source, line.number, line.start + 1) from error
-        if values.setdefault(line.key, value) != value:
+        if line.key in values:
             raise LevelError(f"{line.key} is set twice; delete one of the lines", source, line.number)
+        try:
+            values[line.key] = read_value(line.key, line.value)
+        except GridlabError as error:
+            column = line.start if is_key(line.key) else len(line.text) - len(line.text.lstrip())
+            raise LevelError(str(error), source, line.number, column + 1) from error
     return values
 
 
@@ -89,7 +91,24 @@ def _grid(layout: Layout, source: str) -> tuple[str, ...]:
     for row in rows:
         if fault := _shape_fault(row, width, alone=len(rows) == 1):
             raise LevelError(fault[0], source, row.number, fault[1] + 1)
+    if second := _second_map(rows):
+        raise LevelError(
+            "a second map seems to begin here; delete it, or close the gap", source, second.number
+        )
     return tuple(row.tiles for row in rows)
+
+
+def _second_map(rows: list[Line]) -> Line | None:
+    """The row after a gap, if there are several rows with a start and a goal on each side of it."""
+    blocks = [rows[:1]]
+    for above, row in itertools.pairwise(rows):
+        if row.number > above.number + 1:
+            blocks.append([])
+        blocks[-1].append(row)
+    maps = [
+        block for block in blocks if block[1:] and {START, GOAL} <= set("".join(row.tiles for row in block))
+    ]
+    return maps[1][0] if len(maps) > 1 else None
 
 
 def _unknown_tile(character: str) -> str:

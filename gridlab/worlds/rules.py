@@ -82,7 +82,7 @@ def wind_problem(level: Level) -> str | None:
 
 
 def _name(text: str) -> str:
-    if re.fullmatch(r"\"(?:[^\"\\]|\\.)*+\"|'[^']*+'", text):
+    if re.fullmatch(r"\"(?:[^\"\\]|\\.)*\"|'[^']*+'", text):
         try:
             text = json.loads(text)
         except ValueError:
@@ -128,7 +128,10 @@ def _cliff(text: str) -> str:
 def _wind(text: str) -> tuple[int, ...]:
     if text.lower() in ("none", "no"):
         return ()
-    return tuple(check_number("wind", push, 0, LONGEST_SIDE, whole=True) for push in _items(text))
+    pushes = _items(text)
+    if len(pushes) > LONGEST_SIDE:
+        raise GridlabError(f"wind has one number for each column, so at most {LONGEST_SIDE}")
+    return tuple(check_number("wind", push, 0, LONGEST_SIDE, whole=True) for push in pushes)
 
 
 def _actions(text: str) -> tuple[str, ...]:
