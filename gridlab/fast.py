@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -59,6 +60,8 @@ def prepare(settings: Settings, *, in_background: bool = False) -> None:
     variant = _variant(settings)
     if not can_compile(settings) or variant in _loops or variant in _loaders:
         return
+    if not _can_write(_folder(variant)):  # numba would turn to a cache of its own, which can be stale
+        return
     if not (_folder(variant) / "done").exists():
         _start_compiler(variant)
     elif in_background:
@@ -98,6 +101,12 @@ def _folder(variant: Variant) -> Path:
         if path:
             digest.update(f"{path} {path.stat().st_mtime_ns}".encode() + path.read_bytes())
     return platformdirs.user_cache_path("gridlab", False) / digest.hexdigest()[:16] / "-".join(variant)
+
+
+def _can_write(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
 
 
 def _start_compiler(variant: Variant) -> None:

@@ -69,17 +69,18 @@ class AgentFile:
         return f"{self._at(line)}: {what}; look for a division by 0, or values that grow without limit"
 
     def _line_that_spoils(self, q: Floats, arguments: tuple[Any, ...]) -> int | None:
-        line, spoilt = None, False
+        """Leaves `q` as that line left it."""
+        line = None
 
         def trace(frame: FrameType, event: str, _: object) -> Any:
-            nonlocal line, spoilt
-            if spoilt or frame.f_code.co_filename != self.path:
+            nonlocal line
+            if frame.f_code.co_filename != self.path:
                 return None
-            spoilt = not np.isfinite(q).all()
-            if not spoilt:
-                # After a helper returns, the line that called it carries on.
-                running = frame.f_back if event == "return" and frame.f_back else frame
-                line = running.f_lineno if running.f_code.co_filename == self.path else line
+            if not np.isfinite(q).all():
+                raise SystemExit  # out of the student's function, past any `except Exception`
+            # After a helper returns, the line that called it carries on.
+            running = frame.f_back if event == "return" and frame.f_back else frame
+            line = running.f_lineno if running.f_code.co_filename == self.path else line
             return trace
 
         debugger = sys.gettrace()
@@ -89,7 +90,7 @@ class AgentFile:
                 self.learn(q, *arguments)
         finally:
             sys.settrace(debugger)
-        return line if spoilt else None
+        return None if np.isfinite(q).all() else line
 
     def _at(self, line: int | None) -> str:
         return f"{self.path}, line {line}" if line else self.path

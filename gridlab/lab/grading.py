@@ -115,6 +115,7 @@ class Grader:
 
     def curve(self) -> list[Mark]:
         """Up to the present."""
+        self._notice_changes()
         return [mark for step, mark in sorted(self._marks.items()) if step <= self.run.steps]
 
     def work_until(self, deadline: float, *, regrade: bool = True) -> None:

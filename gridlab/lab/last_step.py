@@ -17,7 +17,7 @@ class LastStep(NamedTuple):
     outcomes: Ints  # the episode so far; the last is this step's
     ended_episode: bool
     exploring_start: bool
-    explored: bool
+    explored: bool  # because of ε
     settings: Settings
     alpha: float
     epsilon: float
@@ -41,6 +41,8 @@ def take_step(trainer: Trainer, settings_a_step_ago: Settings, advance_one: Call
     luck = trainer.streams[Luck._fields.index("policy")].block(before.policy_draws - already_chosen, 1)[0]
     chosen_under = settings_a_step_ago if already_chosen else settings
     explored = luck < value_at(schedule_of(chosen_under, "epsilon"), before.episodes)
+    exploring_start = settings.exploring_starts and before.length == 0
+    uses_epsilon = not (exploring_start or settings.predicts or trainer.agent.learns_preferences)
 
     outcomes = advance_one().copy()
     ended = trainer.position.length == 0
@@ -50,8 +52,8 @@ def take_step(trainer: Trainer, settings_a_step_ago: Settings, advance_one: Call
     return LastStep(
         outcomes=outcomes,
         ended_episode=ended,
-        exploring_start=settings.exploring_starts and before.length == 0,
-        explored=bool(explored) and not (settings.predicts or trainer.agent.learns_preferences),
+        exploring_start=exploring_start,
+        explored=bool(explored) and uses_epsilon,
         settings=settings,
         alpha=alpha,
         epsilon=epsilon,
