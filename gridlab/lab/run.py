@@ -1,5 +1,6 @@
 """A run: one agent learning one world, with a past that can be visited again."""
 
+import bisect
 import os
 import time
 from collections.abc import Callable
@@ -208,7 +209,7 @@ class Run:
             self.restore(kept)  # a student's rule need not do the same thing twice
 
     def choice_at(self, step: int) -> Choice:
-        return next(change.choice for change in reversed(self.changes) if change.step <= step)
+        return self.changes[bisect.bisect_right(self.changes, step, key=lambda each: each.step) - 1].choice
 
     @property
     def has_later_changes(self) -> bool:
