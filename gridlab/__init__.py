@@ -1,1 +1,101 @@
-"""Watch tabular reinforcement learning happen."""
+"""Watch tabular reinforcement learning happen.
+
+A `level` is a level's name or path, "blackjack", or a Gymnasium environment with a table `P`.
+Each function imports what it needs when it is called, so that `import gridlab` costs nothing.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from gridlab.core.errors import GridlabError
+
+if TYPE_CHECKING:
+    from gridlab.lab.results import Comparison
+    from gridlab.lab.run import Run
+    from gridlab.lab.solved import Solved
+
+__all__ = ["GridlabError", "__version__", "compare", "load", "show", "solve", "train"]
+__version__: str
+
+
+def train(level: object, **options: Any) -> Run:
+    """Learn a level to the planned end. The keywords are the learning options, such as agent="sarsa"."""
+    from gridlab.core.settings import OPTIONS
+    from gridlab.lab.opening import open_world
+    from gridlab.lab.run import new_run
+
+    _check_keywords("train", options, OPTIONS)
+    return new_run(open_world(level), options).train()
+
+
+def solve(level: object, **options: Any) -> Solved:
+    """The optimal values and policy. `gamma` and `max_steps` default to what `train` would use."""
+    from gridlab.lab.opening import open_world
+    from gridlab.lab.solved import SOLVE_OPTIONS, Solved
+
+    _check_keywords("solve", options, SOLVE_OPTIONS)
+    return Solved(open_world(level), options)
+
+
+def compare(
+    level: object,
+    agents: str | Iterable[str] | None = None,
+    *,
+    runs: int | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    workers: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Train each agent, with each value of `sweep`, on `runs` seeds, using all cores."""
+    from gridlab.core.settings import OPTIONS
+    from gridlab.lab import compare as comparing
+    from gridlab.lab.opening import open_world
+
+    _check_keywords("compare", options, [*OPTIONS, "agents", "runs", "sweep", "workers"])
+    contenders = comparing.contenders(agents, options, sweep)
+    runs = comparing.USUAL_RUNS if runs is None else runs
+    return comparing.compare(open_world(level), contenders, runs, workers)
+
+
+def load(path: str | os.PathLike[str], agent: str | os.PathLike[str] | None = None) -> Run:
+    """Open a saved run. No code is run, unless `agent` names the Python file that it learns with."""
+    from gridlab.lab.saving import load_run
+
+    return load_run(path, None if agent is None else os.fspath(agent))
+
+
+def show(run: object = "lake-4x4", **options: Any) -> None:
+    """Open the window on a run, or on a level with learning options. Returns when it is closed."""
+    from gridlab.core.settings import OPTIONS
+    from gridlab.lab.opening import level_path, open_world
+    from gridlab.lab.run import Run, new_run
+
+    _check_keywords("show", options, OPTIONS)
+    if isinstance(run, Run) and options:
+        raise GridlabError("a run has its settings already; give options only with a level")
+    shown = run if isinstance(run, Run) else new_run(open_world(run), options)
+
+    from gridlab.ui.launch import open_window
+
+    open_window(shown, path=level_path(run))
+
+
+def _check_keywords(function: str, given: Iterable[str], known: Iterable[str]) -> None:
+    from gridlab.core.settings import did_you_mean
+
+    names = list(known)
+    for name in given:
+        if name not in names:
+            hint = did_you_mean(name, names) or f"; it takes {', '.join(names)}"
+            raise GridlabError(f"{function}() has no keyword {name!r}{hint}")
+
+
+def __getattr__(name: str) -> str:
+    if name != "__version__":
+        raise AttributeError(f"module 'gridlab' has no attribute {name!r}")
+    from importlib.metadata import version  # slow to load
+
+    return version("gridlab")

@@ -15,11 +15,15 @@ from gridlab.lab.workers import run_trials
 from gridlab.worlds.writer import value_text
 
 __all__ = [
+    "USUAL_AGENTS",
+    "USUAL_RUNS",
     "BackgroundComparison",
     "Comparison",
     "Contender",
     "Curve",
     "Result",
+    "Sweep",
+    "check_runs",
     "choices_for",
     "compare",
     "contenders",
@@ -36,9 +40,13 @@ class Contender(NamedTuple):
     options: Options
 
 
-def contenders(agents: Iterable[str] | None, options: Options, sweep: Sweep | None = None) -> list[Contender]:
+def contenders(
+    agents: str | Iterable[str] | None, options: Options, sweep: Sweep | None = None
+) -> list[Contender]:
     """Each agent with each value of the sweep, labelled like "sarsa" or "sarsa alpha=0.5"."""
     options = check_options(options)
+    if isinstance(agents, str):
+        agents = [name.strip() for name in agents.split(",")]
     if agents is not None and "agent" in options:
         raise GridlabError("give either one agent or a list of agents, not both")
     if agents is None and ("agent" in options or not sweep):
@@ -73,7 +81,7 @@ def compare(
     progress: Callable[[Comparison], object] = lambda comparison: None,
 ) -> Comparison:
     """Run i of each contender has its seed + i. `progress` gets the results so far after each round."""
-    runs = check_number("runs", runs, 1, MOST_RUNS, whole=True)
+    runs = check_runs(runs)
     workers = None if workers is None else check_number("workers", workers, 1, MOST_WORKERS, whole=True)
     results = {label: Result(choice) for label, choice in choices_for(world, contenders).items()}
     labels, taken = list(results), 0
@@ -94,9 +102,9 @@ class BackgroundComparison(Background[dict[str, Result]]):
     """`compare` for the window: nothing here waits. It also has `error`, `done` and `cancel()`."""
 
     def __init__(self, world: World, contenders: Sequence[Contender], runs: int) -> None:
-        self.world, self.runs = world, check_number("runs", runs, 1, MOST_RUNS, whole=True)
+        self.world, self.runs = world, check_runs(runs)
         self._comparison: Comparison | None = None
-        super().__init__(_results, world, list(contenders), runs)
+        super().__init__(_results, world, list(contenders), self.runs)
 
     @property
     def comparison(self) -> Comparison | None:
@@ -110,6 +118,10 @@ class BackgroundComparison(Background[dict[str, Result]]):
         """From 0 to 1."""
         comparison = self.comparison
         return comparison.runs / comparison.planned_runs if comparison else 0.0
+
+
+def check_runs(runs: object) -> int:
+    return int(check_number("runs", runs, 1, MOST_RUNS, whole=True))
 
 
 def _results(

@@ -1,20 +1,21 @@
 """One run of a comparison: a bare trainer, with no past to rewind to, and what it came to."""
 
+from dataclasses import asdict
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab import fast
-from gridlab.core.errors import GridlabError
 from gridlab.core.evaluation import Score, evaluate, greedy_policy
 from gridlab.core.path import likeliest_route
 from gridlab.core.settings import Settings
-from gridlab.core.trainer import Trainer
+from gridlab.core.trainer import Stretch, Trainer
 from gridlab.core.work import Work
 from gridlab.core.world import Floats, Ints, World
-from gridlab.lab.custom import AgentFault, agent_named
+from gridlab.lab.custom import AgentFault, RuleFailed, agent_named, rule_in
 from gridlab.lab.episode_log import MOST_BINS
+from gridlab.lab.run import new_run
 from gridlab.worlds.grid import GridWorld
 
 
@@ -48,10 +49,7 @@ def new_trainer(world: World, settings: Settings) -> Trainer:
 
 def trial(trainer: Trainer) -> Work[Trial]:
     world, settings = trainer.world, trainer.settings
-    try:
-        returns, successes = yield from _train(trainer)
-    except AgentFault as fault:
-        raise GridlabError(f"with seed {settings.seed}: {fault}") from fault
+    returns, successes = yield from _train(trainer)
     if settings.predicts:
         policy = np.eye(world.actions)[world.policies[settings.policy]]
     else:
@@ -68,8 +66,7 @@ def _train(trainer: Trainer) -> Work[tuple[Floats, Floats]]:
     width = bin_width(episodes)
     returns, successes = np.zeros((2, -(-episodes // width)))
     while (first := trainer.position.episodes) < episodes:
-        trainer.compiled_loop = trainer.compiled_loop or fast.loaded(trainer.settings)
-        stretch = trainer.advance(until_episode=episodes)
+        stretch = _advance(trainer)
         won = success[stretch.trail[stretch.lengths.cumsum() - 1]]
         if width == 1:
             these = slice(first, trainer.position.episodes)
@@ -80,6 +77,23 @@ def _train(trainer: Trainer) -> Work[tuple[Floats, Floats]]:
             np.add.at(successes, bins, won.astype(np.float64))
         yield
     return returns, successes
+
+
+def _advance(trainer: Trainer) -> Stretch:
+    settings, rule = trainer.settings, rule_in(trainer.memory)
+    trainer.compiled_loop = trainer.compiled_loop or fast.loaded(settings)
+    if rule is None:
+        return trainer.advance(until_episode=settings.episodes)
+    try:
+        with rule.watched(trainer.position.steps):
+            return trainer.advance(until_episode=settings.episodes)
+    except RuleFailed as failure:
+        fault = rule.fault(failure)
+    try:  # a whole Run can go back, and so finds the very step and line
+        new_run(trainer.world, asdict(settings)).advance(fault.step)
+    except AgentFault as exact:
+        fault = exact
+    raise AgentFault(f"with seed {settings.seed}: {fault}", fault.step)
 
 
 def _path_length(world: World, policy: Floats, score: Score) -> Work[int | None]:

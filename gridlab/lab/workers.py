@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -72,9 +73,15 @@ def _while_short(job: _Job, take: Take) -> int:
     return job.count
 
 
+def _workers_trial(job: _Job, number: int) -> Trial:
+    if os.getppid() != job.owner:
+        return _whole_trial(job, number)
+    _end_with_parent()
+    with redirect_stdout(sys.stderr):  # a student's print() must not land in the parent's JSON
+        return _whole_trial(job, number)
+
+
 def _whole_trial(job: _Job, number: int) -> Trial:
-    if os.getppid() == job.owner:
-        _end_with_parent()
     trainer = new_trainer(job.world, job.settings(number))
     task = Task(trial(trainer))
     while task.result is None:
@@ -100,7 +107,7 @@ def _on_all_cores(job: _Job, numbers: range, workers: int | None, take: Take) ->
     parallel = joblib.Parallel(workers, prefer=prefer, return_as="generator", max_nbytes=None)
     for first in range(0, len(numbers), at_once):
         with _children_ignoring_ctrl_c(prefer == "processes" and first == 0):
-            trials = parallel(joblib.delayed(_whole_trial)(job, each) for each in numbers[first:][:at_once])
+            trials = parallel(joblib.delayed(_workers_trial)(job, each) for each in numbers[first:][:at_once])
         _take_all(job, trials, take)
 
 

@@ -1,0 +1,149 @@
+"""gridlab compare: agents or settings over many seeds."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from gridlab.cli.outputs import Outputs
+from gridlab.cli.parser import ALIASES, Parser, learning_options
+from gridlab.cli.report import Report, as_json, counted, number, paragraphs, percent, table
+from gridlab.cli.runs import progress_bar
+from gridlab.core.errors import GridlabError
+from gridlab.lab.averages import Average
+from gridlab.lab.compare import (
+    USUAL_AGENTS,
+    USUAL_RUNS,
+    Comparison,
+    Result,
+    Sweep,
+    check_runs,
+    compare,
+    contenders,
+)
+from gridlab.lab.opening import level_path, open_world
+from gridlab.lab.options import describe
+from gridlab.lab.tables import write_csv
+
+CSV_HEADER = ("contender", "episode", "mean_return", "low", "high", "success_share")
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_level()
+    parser.add_argument(
+        "--agents", metavar="A,B", help=f"names or .py files (default: {','.join(USUAL_AGENTS)})"
+    )
+    parser.add_argument(
+        "--runs", metavar="N", default=USUAL_RUNS, help="seeds for each (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--sweep", metavar="NAME=X,Y", action="append", help="values to try, as alpha=0.1,0.5"
+    )
+    parser.add_argument("--workers", metavar="N", help="how many runs at once (default: one per core)")
+    parser.add_argument("--csv", metavar="OUT.csv", help="write the mean curves")
+    parser.add_argument("--picture", metavar="OUT.png", help="draw the mean curves")
+    parser.add_json()
+    parser.add_learning_options()
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    outputs = Outputs(arguments, [level_path(arguments.level)])
+    field = contenders(arguments.agents, learning_options(arguments), _sweep(arguments.sweep))
+    world, runs = open_world(arguments.level), check_runs(arguments.runs)
+    with progress_bar(runs, "runs") as show:
+        comparison = compare(world, field, runs, arguments.workers, lambda so_far: show(so_far.runs))
+    outputs.write("csv", lambda path: write_csv(path, CSV_HEADER, _csv_rows(comparison)))
+    outputs.write("picture", lambda path: _draw(comparison, path))
+    if arguments.json:
+        return Report(as_json(comparison_record(comparison)), outputs.problems)
+    return Report(paragraphs(*comparison_paragraphs(comparison), outputs.lines()), outputs.problems)
+
+
+def comparison_record(comparison: Comparison) -> dict[str, Any]:
+    agents = {label: _record(result) for label, result in comparison.results.items()}
+    return {"level": comparison.world.name, "runs": comparison.runs, "agents": agents}
+
+
+def comparison_paragraphs(comparison: Comparison) -> list[list[str]]:
+    results = comparison.results
+    settings = [
+        (f"  {label}", ", ".join([counted(each.settings.episodes, "episode"), *describe(each.settings)]))
+        for label, each in results.items()
+    ]
+    title = f"{comparison.world.name}: {counted(comparison.runs, 'run')} each, from these seeds upwards"
+    has_paths = any(each.path_lengths for each in results.values())
+    header = [
+        ("", "learning return,", "learning return,", "greedy", "greedy", "usual"),
+        ("", "all episodes", "last tenth", "success", "return", "greedy path"),
+    ]
+    rows = [row[: None if has_paths else -1] for row in (*header, *map(_row, results, results.values()))]
+    key = ["± is the 95% confidence interval of the mean over runs."] * (comparison.runs > 1)
+    return [[title, *table(settings, left=2)], table(rows) + key]
+
+
+def _sweep(texts: list[str] | None) -> Sweep | None:
+    if not texts:
+        return None
+    name, equals, values = texts[0].partition("=")
+    if len(texts) > 1 or not equals:
+        raise GridlabError("--sweep takes one setting and its values, such as alpha=0.1,0.5")
+    name = name.strip().replace("-", "_")
+    return {ALIASES.get(name, name): values.split(",")}
+
+
+def _row(label: str, result: Result) -> tuple[str, ...]:
+    def with_margin(mean: float, margin: float) -> str:
+        return number(mean) + (f" ± {_margin(margin)}" if result.runs > 1 else "")
+
+    whole, tenths = result.curve(1), result.curve(10)
+    return (
+        label,
+        *(with_margin(curve.mean[-1], curve.high[-1] - curve.mean[-1]) for curve in (whole, tenths)),
+        _success(result.greedy_success),
+        with_margin(result.expected_return, result.greedy_return.margin),
+        _usual_path(result),
+    )
+
+
+def _margin(margin: float) -> str:
+    return number(float(f"{round(float(margin), 9):.2g}"))
+
+
+def _success(rate: Average) -> str:
+    return percent(rate.mean) + (f" ± {100 * rate.margin:.1f}" if rate.samples > 1 else "")
+
+
+def _usual_path(result: Result) -> str:
+    if not result.path_lengths:
+        return ""
+    length, runs = max(result.path_lengths.items(), key=lambda each: each[1])
+    return f"{'no goal' if length is None else counted(length, 'step')} ({runs:,} of {result.runs:,})"
+
+
+def _record(result: Result) -> dict[str, Any]:
+    low, high = (each.tolist() if result.runs > 1 else None for each in result.band)
+    names = ("success_rate", "success_rate_error", "expected_return", "expected_return_error", "steps")
+    return {
+        "settings": asdict(result.settings),
+        **{name: getattr(result, name) for name in names},
+        "path_lengths": {str(length or "none"): runs for length, runs in result.path_lengths.items()},
+        "episodes_per_entry": int(result.episodes[0]),
+        "mean_returns": result.mean_returns.tolist(),
+        "low": low,
+        "high": high,
+        "mean_successes": result.mean_successes.tolist(),
+    }
+
+
+def _csv_rows(comparison: Comparison) -> Iterator[tuple[object, ...]]:
+    for label, result in comparison.results.items():
+        columns = (*result.curve(), result.mean_successes)
+        for episode, mean, low, high, share in zip(*(each.tolist() for each in columns), strict=True):
+            yield label, episode, mean, *((low, high) if result.runs > 1 else (None, None)), share
+
+
+def _draw(comparison: Comparison, path: Path) -> None:
+    from gridlab.ui.pictures import save_comparison_picture
+
+    save_comparison_picture(comparison, path)

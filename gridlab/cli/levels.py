@@ -1,0 +1,63 @@
+"""gridlab levels: the shipped levels, Blackjack and the user's own."""
+
+import argparse
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from gridlab.cli.parser import Parser
+from gridlab.cli.report import Report, as_json, paragraphs, table
+from gridlab.core.errors import GridlabError
+from gridlab.worlds.blackjack import RULES
+from gridlab.worlds.catalog import description, shipped_levels, user_levels
+from gridlab.worlds.folders import user_folder
+from gridlab.worlds.reader import parse_level, read_text
+
+_LONGEST_DESCRIPTION = 110
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_json()
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    shipped = [*map(_level, shipped_levels()), *map(_blackjack, RULES)]
+    taken = {entry["name"] for entry in shipped}
+    # A shipped level wins the name, so the user's can be had only by its path.
+    own = [
+        _level(path) | ({"name": str(path)} if path.stem.casefold() in taken else {})
+        for path in user_levels()
+    ]
+    folder = user_folder("levels")
+    if arguments.json:
+        return Report(as_json({"levels": shipped + own, "folder": str(folder)}))
+    yours = [f"Your levels, in {folder}:", *(_lines(own) or ["  none yet; 'gridlab edit' makes one"])]
+    return Report(paragraphs(["Levels:", *_lines(shipped)], yours))
+
+
+def _level(path: Path) -> dict[str, Any]:
+    entry = {"name": path.stem, "path": str(path), "size": None}
+    try:
+        text = read_text(path)
+        level = parse_level(text, path.name)
+    except GridlabError as error:
+        return entry | {"description": f"Cannot be opened: {error}"}
+    return entry | {"size": [level.rows, level.columns], "description": description(text) or level.name}
+
+
+def _blackjack(name: str) -> dict[str, Any]:
+    rules = RULES[name]
+    natural = "beats any other 21" if rules.natural_beats_21 else f"that wins pays {rules.natural_pays:g}"
+    return {"name": name, "path": None, "size": None, "description": f"{rules.name}: a natural {natural}."}
+
+
+def _lines(entries: list[dict[str, Any]]) -> list[str]:
+    rows = [
+        (
+            f"  {entry['name']}",
+            "×".join(map(str, entry["size"] or ())),
+            textwrap.shorten(entry["description"], _LONGEST_DESCRIPTION, placeholder=" …"),
+        )
+        for entry in entries
+    ]
+    return table(rows, left=3)

@@ -1,0 +1,75 @@
+"""From a command line to a run, and training it in a terminal."""
+
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from gridlab.lab.opening import level_path, open_world
+from gridlab.lab.options import Options
+from gridlab.lab.run import Run, new_run
+
+_PATIENCE = 2.0  # seconds before a second Ctrl-C is meant, rather than a bounce of the first
+
+
+def is_saved_run(source: str) -> bool:
+    return source.lower().endswith(".npz")
+
+
+def level_file(source: str) -> Path | None:
+    return None if is_saved_run(source) else level_path(source)
+
+
+def open_run(source: str, options: Options) -> Run:
+    """A new run on a level, or a saved one that goes on with these options on top of its own."""
+    if not is_saved_run(source):
+        return new_run(open_world(source), options)
+    from gridlab.lab.saving import load_run
+
+    run = load_run(source, options.get("agent"))
+    if changes := {name: value for name, value in options.items() if name != "agent"}:
+        run.change({**run.choice.options, **changes})
+    return run
+
+
+def train_to(run: Run, episodes: int, should_stop: Callable[[], bool] = lambda: False) -> None:
+    with progress_bar(episodes, "episodes", run.episodes) as show:
+
+        def keep_going(run: Run) -> bool:
+            show(run.episodes)
+            return not should_stop()
+
+        run.train(episodes - run.episodes, keep_going)
+
+
+@contextmanager
+def progress_bar(total: int, unit: str, initial: int = 0) -> Iterator[Callable[[int], object]]:
+    """Gives a function to call with the count so far. Only a terminal gets a bar."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(
+        total=total, initial=initial, unit=f" {unit}", leave=False, delay=0.2, dynamic_ncols=True
+    ) as bar:
+        yield lambda done: bar.update(done - bar.n)
+
+
+@contextmanager
+def ctrl_c_as_request() -> Iterator[Callable[[], bool]]:
+    """Gives a function that says if Ctrl-C was pressed. A later press stops even an agent that hangs."""
+    presses: list[float] = []
+
+    def note(*_: object) -> None:
+        presses.append(time.monotonic())
+        if presses[-1] - presses[0] > _PATIENCE:
+            raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGINT, note)
+    try:
+        yield lambda: bool(presses)
+    finally:
+        signal.signal(signal.SIGINT, usual)

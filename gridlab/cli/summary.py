@@ -1,0 +1,111 @@
+"""How a run stands, in words and as JSON."""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+from gridlab.cli.parser import as_words, flag
+from gridlab.cli.policies import policy_lines
+from gridlab.cli.report import command, counted, finite, number, percent, table
+from gridlab.cli.runs import is_saved_run
+from gridlab.core.evaluation import Score
+from gridlab.core.work import finish
+from gridlab.lab.diagnosis import Diagnosis, diagnose
+from gridlab.lab.grading import Grader, Optimum, grade
+from gridlab.lab.options import Choice, describe, matters
+from gridlab.lab.run import Run
+from gridlab.lab.solved import path_of
+
+
+class Summary:
+    def __init__(self, run: Run, seconds: float) -> None:
+        """The run is always graded. The optimum, which can take far longer, gets `seconds`."""
+        grader = Grader(run)
+        self.run = run
+        self.grade = grader.grade = finish(grade(run))
+        deadline = time.perf_counter() + seconds
+        while grader.busy and (now := time.perf_counter()) < deadline:
+            grader.work_until(now + 0.05)
+        self.optimum = grader.optimum
+        self.diagnosis = diagnose(grader)
+
+    def record(self) -> dict[str, Any]:
+        run, score = self.run, self.grade.score
+        return {
+            "level": run.world.name,
+            "agent": run.settings.agent,
+            "seed": run.settings.seed,
+            "settings": asdict(run.settings),
+            "origins": run.choice.origins,
+            "reason": run.choice.reason,
+            "episodes": run.episodes,
+            "steps": run.steps,
+            "success_rate": score.success_rate,
+            "expected_return": score.expected_return,
+            "path": path_of(run.world, self.grade.route),
+            "path_ending": self.grade.route and self.grade.route.ending,
+            "optimal": self.optimum and _optimum_record(self.optimum),
+            "diagnosis": self.diagnosis and _diagnosis_record(self.diagnosis),
+        }
+
+    def paragraphs(self, source: str) -> list[list[str]]:
+        """`source` is the level as the user named it."""
+        run = self.run
+        done = f"{counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}"
+        scores = score_rows(run, self.grade.score, self.optimum)
+        if not self.optimum:
+            solve = command("solve", source, "--gamma", str(run.settings.gamma))
+            scores.append(
+                f"The optimum takes longer to work out: {solve} --max-steps {run.settings.max_steps}"
+            )
+        return [
+            [f"{run.agent.title} on {run.world.name}: {done}", *_settings_lines(run.choice)],
+            scores,
+            policy_lines(_policy_title(run), run.world, self.grade.policy, self.grade.route),
+            _diagnosis_lines(self.diagnosis, source) if self.diagnosis else [],
+        ]
+
+
+def score_rows(run: Run, score: Score, optimum: Optimum | None = None) -> list[str]:
+    scores = {f"{_policy_title(run)} policy": score}
+    if optimum:
+        scores[f"Optimal for γ {run.settings.gamma:g}"] = optimum.score
+    rows = [(name, percent(each.success_rate), number(each.expected_return)) for name, each in scores.items()]
+    return table([("Exact, within the step limit", "success", "expected return"), *rows])
+
+
+def _policy_title(run: Run) -> str:
+    return "Fixed" if run.settings.predicts else "Greedy"
+
+
+def _settings_lines(choice: Choice) -> list[str]:
+    lines = [f"Settings: {', '.join(describe(choice.settings))}"]
+    if suggested := [name for name, origin in choice.origins.items() if origin == "level"]:
+        names = [flag(name) for name in suggested if matters(name, choice.settings)]
+        lines += [f"Suggested by the level: {', '.join(names)}"] * bool(names)
+    return lines + [f"Automatic choice: {choice.reason}"] * bool(choice.reason)
+
+
+def _optimum_record(optimum: Optimum) -> dict[str, Any]:
+    solution, score = optimum
+    return {
+        "value": finite(solution.value),
+        "unbounded": solution.unbounded,
+        "success_rate": score.success_rate,
+        "expected_return": score.expected_return,
+    }
+
+
+def _diagnosis_record(diagnosis: Diagnosis) -> dict[str, Any]:
+    words = {"kind": diagnosis.kind, "evidence": diagnosis.evidence, "cause": diagnosis.cause}
+    return words | {"fix": diagnosis.fix_label, "options": diagnosis.options}
+
+
+def _diagnosis_lines(diagnosis: Diagnosis, source: str) -> list[str]:
+    if is_saved_run(source):  # it does not know what its level is called here
+        how = ""
+    elif diagnosis.options is None:
+        how = f": {command('edit', source)}"
+    else:
+        how = f": {command('train', source, *as_words(diagnosis.options))}"
+    return [f"Why isn't it learning? {diagnosis.evidence} {diagnosis.cause}", diagnosis.fix_label + how]

@@ -1,0 +1,96 @@
+"""gridlab train: learn without a window."""
+
+import argparse
+import time
+from pathlib import Path
+
+from gridlab.cli.outputs import Outputs
+from gridlab.cli.parser import Parser, as_words, learning_options
+from gridlab.cli.report import Report, argument, as_json, command, counted, paragraphs
+from gridlab.cli.runs import ctrl_c_as_request, is_saved_run, level_file, open_run, train_to
+from gridlab.cli.summary import Summary
+from gridlab.core.errors import GridlabError
+from gridlab.core.settings import check_option
+from gridlab.lab.custom import AgentFault
+from gridlab.lab.options import is_agent_file
+from gridlab.lab.run import Run
+from gridlab.lab.tables import export_q, export_returns
+
+_LEAST_TIME_TO_SOLVE = 2.0  # seconds; beyond that, the optimum gets as long as the training took
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.add_level(or_run=True)
+    parser.add_argument("--save", metavar="RUN.npz", help="keep the run, to watch or to resume")
+    parser.add_argument("--picture", metavar="OUT.png", help="draw the board and the learning curve")
+    parser.add_argument("--gif", metavar="OUT.gif", help="film the learning")
+    parser.add_argument("--export-q", metavar="FILE", help="write the Q-table as .npy or .csv")
+    parser.add_argument(
+        "--export-returns", metavar="FILE", help="write each episode's return as .npy or .csv"
+    )
+    parser.add_json()
+    parser.add_learning_options()
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    outputs = Outputs(arguments, [level_file(arguments.level)])
+    learner, episodes = _open(arguments)
+    began, faults = time.perf_counter(), []
+    with ctrl_c_as_request() as was_pressed:
+        try:
+            train_to(learner, episodes, was_pressed)
+        except AgentFault as fault:
+            faults.append(str(fault))
+        seconds = max(_LEAST_TIME_TO_SOLVE, time.perf_counter() - began)
+        outputs.write("save", learner.save)
+        outputs.write("export_q", lambda path: export_q(learner, path))
+        outputs.write("export_returns", lambda path: export_returns(learner, path))
+    if faults or was_pressed():
+        cause = faults or [f"interrupted after {counted(learner.episodes, 'episode')}"]
+        return Report(
+            "", [*cause, *outputs.problems, *_what_was_kept(learner, episodes, outputs)], was_pressed()
+        )
+
+    outputs.write("picture", lambda path: _draw(learner, path))
+    outputs.write("gif", lambda path: _film(learner, path))
+    summary = Summary(learner, seconds)
+    if arguments.json:
+        return Report(as_json(summary.record()), outputs.problems)
+    text = paragraphs(*summary.paragraphs(argument(arguments.level)), outputs.lines())
+    return Report(text, outputs.problems)
+
+
+def _open(arguments: argparse.Namespace) -> tuple[Run, int]:
+    """The run, and the episode to stop at. A saved run keeps its plan, so its schedules do not start over."""
+    options = learning_options(arguments)
+    asked = options.pop("episodes", None) if is_saved_run(arguments.level) else None
+    learner = open_run(arguments.level, options)
+    if asked is None:
+        return learner, learner.settings.episodes
+    if (episodes := check_option("episodes", asked)) < learner.episodes:
+        done = counted(learner.episodes, "episode")
+        raise GridlabError(f"{arguments.level} has {done} already; --episodes is the total to stop at")
+    return learner, episodes
+
+
+def _what_was_kept(learner: Run, episodes: int, outputs: Outputs) -> list[str]:
+    lines = [f"wrote {outputs.paths[name]}" for name in outputs.written if name != "save"]
+    if "save" in outputs.written:
+        path, settings = argument(str(outputs.paths["save"])), learner.settings
+        options: dict[str, object] = {"agent": settings.agent} if is_agent_file(settings.agent) else {}
+        options |= {"episodes": episodes} if episodes != settings.episodes else {}
+        resume = command("train", path, "--save", path, *as_words(options))
+        lines.append(f"the run so far is saved; to go on: {resume}")
+    return lines
+
+
+def _draw(learner: Run, path: Path) -> None:
+    from gridlab.ui.pictures import save_run_picture
+
+    save_run_picture(learner, path)
+
+
+def _film(learner: Run, path: Path) -> None:
+    from gridlab.ui.films import save_learning_gif
+
+    save_learning_gif(learner, path)

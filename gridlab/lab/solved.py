@@ -1,0 +1,66 @@
+"""A world solved exactly: what `gridlab.solve` returns and `gridlab solve` prints."""
+
+from functools import cached_property
+
+from gridlab.core.path import Route, likeliest_route
+from gridlab.core.work import finish
+from gridlab.core.world import Floats, World
+from gridlab.lab.grading import Prospects, optimum, prospects
+from gridlab.lab.options import Options, choose_settings
+from gridlab.worlds.grid import GridWorld
+
+SOLVE_OPTIONS = ("gamma", "max_steps", "agent")  # the agent only decides the default γ
+
+
+class Solved:
+    """Rates and returns are undiscounted and within `max_steps`. Rates are None if success is undefined."""
+
+    def __init__(self, world: World, options: Options) -> None:
+        settings = choose_settings(world, options).settings
+        self.world, self.gamma, self.max_steps = world, settings.gamma, settings.max_steps
+        self.solution, self.score = finish(optimum(world, self.gamma, self.max_steps))
+        self.q: Floats = self.solution.q
+        self.value = self.solution.value  # discounted, at the start
+        self.policy: Floats = self.solution.policy  # chances per state and action
+        self.unbounded, self.settled = self.solution.unbounded, self.solution.settled
+        self.success_rate = self.score.success_rate  # of that policy
+        self.expected_return = self.score.expected_return
+
+    @property
+    def best_success_rate(self) -> float | None:
+        """Of any policy, even one that counts its steps."""
+        return self._prospects.best_success_rate
+
+    @property
+    def random_success_rate(self) -> float | None:
+        return self._prospects.random_success_rate
+
+    @property
+    def shortest_path(self) -> int | None:
+        """The fewest steps that can end in success, with luck."""
+        return self.world.shortest_path
+
+    @cached_property
+    def route(self) -> Route | None:
+        if not isinstance(self.world, GridWorld):
+            return None
+        return finish(likeliest_route(self.world, self.policy, self.score))
+
+    @property
+    def path(self) -> list[tuple[int, int]]:
+        return path_of(self.world, self.route)
+
+    @cached_property
+    def _prospects(self) -> Prospects:
+        return finish(prospects(self.world, self.max_steps))
+
+    def __repr__(self) -> str:
+        return f"<Solved: {self.world.name}, γ {self.gamma:g}, value {self.value:.6g}>"
+
+
+def path_of(world: World, route: Route | None) -> list[tuple[int, int]]:
+    """A route as (row, column) from the start. Empty where the world is not a grid."""
+    if route is None or not isinstance(world, GridWorld):
+        return []
+    states = (*world.state[route.outcomes[:1]], *world.next_state[route.outcomes])
+    return [world.position(state) for state in states]
