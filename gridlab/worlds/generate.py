@@ -9,8 +9,8 @@ from gridlab.core.settings import check_number, check_option
 from gridlab.core.world import Floats
 from gridlab.worlds.level import DIRECTIONS, FLOOR, GOAL, HOLE, LONGEST_SIDE, START, Level
 
-# Dearer steps give a straighter route. The last is as good as straight, and the first is tried first.
-_STEP_COSTS = (0.002, 0.05, 1.0, 1e6)
+# Cheap steps give a winding route. If that leaves no room for the holes, dear ones give a shortest.
+_STEP_COSTS = (0.002, 1e6)
 
 
 def random_lake(rows: int, columns: int, holes: float, seed: int) -> Level:

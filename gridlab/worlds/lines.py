@@ -32,7 +32,9 @@ _VALUE_WORDS = {"yes", "no", "true", "false", "on", "off", "end", "restart", *DI
 _HEADING = re.compile(r"\s*+(?:```\w*+|sep=.|[{}()\s,;]*+|[\w\"' ]++[:=][\s\[(\"'\\]*+)\s*+")
 _STRING = r"""b?(?:"[^"\n\\]*+"|'[^'\n\\]*+')"""
 _LIST = re.compile(
-    r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?(?:[\w.]{1,20}+\()?(?P<list>\[)[\s\[]{0,99}+[#b"']""",
+    r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?"""  # desc =
+    r"(?:[\w.]{1,20}+\()?"  # np.array(
+    r"""(?P<list>\[)[\s\[]{0,40}+[#b"']""",
     re.MULTILINE,
 )
 _LITERAL = re.compile(rf"(?:{_STRING}(?=(?>(?:\s++|#.*+)*)[,\]])|#.*+|[\s,\[]++|(?P<close>\]))+")
@@ -88,6 +90,8 @@ class Layout(NamedTuple):
 
 
 def scan(text: str, source: str = "level") -> Layout:
+    if "\0" in text:
+        raise LevelError("this holds NUL characters; save it as plain text with the encoding UTF-8", source)
     lines = _INVISIBLE.sub(" ", text).splitlines()
     rows, listed = _listed_rows(lines, source)
     settings, others = [], []

@@ -51,8 +51,6 @@ def parse_unfinished(text: str, source: str = "level") -> Level:
     """Just what the text says: the level may lack a name, a start or a goal."""
     if len(text) > LARGEST_FILE:
         raise LevelError(_TOO_LONG, source)
-    if "\0" in text:
-        raise LevelError(_NOT_TEXT, source)
     layout = scan(text, source)
     values = _values(layout.settings, source)
     level = with_values(_grid(layout, source), values)

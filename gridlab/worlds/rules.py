@@ -52,6 +52,8 @@ def read_value(key: str, text: str) -> Any:
         return _reward(key, text)
     if key in _READERS:
         return _READERS[key](text)
+    if key == "policy" and not re.fullmatch(r"[A-Za-z0-9_-]+", text):
+        raise GridlabError(f"policy must be one word, such as learned, not {text!r:.40}")
     if key in OPTIONS:
         return check_option(key, text)
     fix = did_you_mean(key, KEYS) or "; if this line is a note, begin it with '# '"

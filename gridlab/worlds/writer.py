@@ -64,6 +64,9 @@ def _edited(level: Level, previous: str, layout: Layout) -> str:
     new = {number: [text] for number, text in enumerate(old, 1)}
     new |= {line.number: _edited_setting(line, values) for line in layout.settings}
     new |= _edited_list(level, old, layout) if layout.listed else _edited_rows(level, layout.rows)
+    for line in layout.settings + layout.rows:
+        if new[line.number] == [line.text]:
+            new[line.number] = [old[line.number - 1]]  # with its trailing and invisible spaces
 
     added = _setting_lines(level, {line.key for line in layout.settings})
     if layout.settings:
