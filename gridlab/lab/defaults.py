@@ -11,8 +11,11 @@ from gridlab.core.settings import LARGEST_REWARD
 from gridlab.core.world import World
 
 _SMALL = 64  # states
-_FAIR_LUCK = 0.004  # a little less than on Gymnasium's 8×8 lake
+_NEARBY = 15  # steps
+_FAIR_LUCK = 0.003  # a little less than on Gymnasium's 8×8 lake
 _HORIZON = 100  # the steps that γ = 0.99 looks ahead
+_LUCKY_FINDS = 17  # how often wandering should find the goal in a planned run
+_FEWEST_EPISODES = 1000
 _MOST_STEPS = 300_000_000  # in a planned run, roughly
 
 
@@ -31,41 +34,58 @@ class Kind(Enum):
 class Look(NamedTuple):
     """What the choice depends on."""
 
-    kind: Kind
     slippery: bool
     size: int  # the states in which an agent can have to act
     distance: int | None  # the fewest steps to a reward
     luck: float  # roughly, the chance that wandering finds a reward
     prize: float  # the highest reward, or 0
-    stakes: float  # the size of the returns to be told apart
+    penalty: float  # the size of the lowest, or 0
+    toll: float  # the least that a step costs, or 0
     rival_prizes: bool
+    quitting_tempts: bool  # losing at once costs less than walking for ever
+    dealt: bool  # most states are starts, and most moves end the game
+
+    @property
+    def kind(self) -> Kind:
+        if self.dealt and self.slippery:
+            return Kind.GAMBLE
+        if self.rival_prizes:
+            return Kind.FAR
+        if self.toll:
+            return Kind.TOLL if self.size <= 2 * _SMALL and not self.quitting_tempts else Kind.FAR
+        findable = self.luck >= _FAIR_LUCK and not self.penalty
+        return Kind.NEAR if self.size <= _SMALL and (findable or self.distance is None) else Kind.FAR
 
 
 class Plan(NamedTuple):
     episodes_per_state: int
     alpha: tuple[float, float]  # from, to
-    epsilon: tuple[float, float]
+    epsilon: tuple[float, float] = (0, 0)
     epsilon_decay: str = "exponential"
+    aided: bool = False  # by a high first Q or, for agents that wait for the end, by exploring starts
 
 
-# On firm ground, and where moves slip.
+# For each kind: on firm ground, and where moves slip.
 _STEP_BY_STEP = {
-    Kind.NEAR: (Plan(60, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.005), (1, 0.05))),
-    Kind.FAR: (Plan(15, (0.7, 0.7), (0.01, 0)), Plan(200, (0.3, 0.02), (0.05, 0))),
-    Kind.TOLL: (Plan(30, (0.5, 0.01), (0.1, 0.1)), Plan(150, (0.2, 0.005), (0.1, 0.01))),
+    Kind.NEAR: (Plan(30, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.005), (1, 0.05))),
+    Kind.FAR: (Plan(10, (0.8, 0.8), aided=True), Plan(200, (0.3, 0.02), (0.05, 0), aided=True)),
+    Kind.TOLL: (Plan(30, (0.5, 0.01), (0.1, 0.1)), Plan(250, (0.2, 0.01), (0.02, 0))),
     Kind.GAMBLE: (Plan(2500, (0.05, 0.001), (1, 0.05)),) * 2,
 }
 _MONTE_CARLO = {
-    Kind.NEAR: (Plan(60, (0.1, 0.01), (1, 0.1), "linear"), Plan(4000, (0.02, 0.0005), (1, 0.15))),
-    Kind.FAR: (Plan(150, (0.1, 0.01), (0.3, 0.02)), Plan(1000, (0.02, 0.001), (0.1, 0.05))),
-    Kind.TOLL: (Plan(150, (0.05, 0.005), (1, 0.02)), Plan(600, (0.02, 0.001), (1, 0.02))),
-    Kind.GAMBLE: (Plan(2500, (0.02, 0.0005), (0.1, 0)),) * 2,
+    Kind.NEAR: (Plan(30, (0.1, 0.01), (1, 0.1), "linear"), Plan(4000, (0.01, 0.0005), (1, 0.15))),
+    Kind.FAR: (
+        Plan(150, (0.1, 0.01), (0.3, 0.02), aided=True),
+        Plan(3000, (0.03, 0.001), (1, 0.2), aided=True),
+    ),
+    Kind.TOLL: (Plan(150, (0.05, 0.005), (1, 0.02)), Plan(600, (0.03, 0.001), (0.3, 0.01))),
+    Kind.GAMBLE: (Plan(2500, (0.02, 0.0005), (0.1, 0), aided=True),) * 2,
 }
-_REINFORCE = {  # α is for stakes of 1
-    Kind.NEAR: (Plan(100, (0.5, 0.5), (0, 0)), Plan(1000, (0.2, 0.2), (0, 0))),
-    Kind.FAR: (Plan(150, (0.5, 0.5), (0, 0)), Plan(500, (0.2, 0.2), (0, 0))),
-    Kind.TOLL: (Plan(150, (0.05, 0.05), (0, 0)), Plan(300, (0.05, 0.05), (0, 0))),
-    Kind.GAMBLE: (Plan(2500, (0.05, 0.05), (0, 0)),) * 2,
+_REINFORCE = {  # α is for returns of size 1
+    Kind.NEAR: (Plan(60, (0.5, 0.5)), Plan(2000, (0.05, 0.05))),
+    Kind.FAR: (Plan(150, (0.5, 0.5), aided=True), Plan(1000, (0.2, 0.2), aided=True)),
+    Kind.TOLL: (Plan(700, (0.03, 0.03), aided=True),) * 2,
+    Kind.GAMBLE: (Plan(2500, (0.05, 0.05)),) * 2,
 }
 _WAIT_FOR_THE_END = {"mc": _MONTE_CARLO, "reinforce": _REINFORCE}
 _looks: WeakKeyDictionary[World, Look] = WeakKeyDictionary()
@@ -74,20 +94,19 @@ _looks: WeakKeyDictionary[World, Look] = WeakKeyDictionary()
 def recipe_for(world: World, agent: str, kind: Kind | None = None) -> Recipe:
     """The recipe for the world's own kind, unless another is named. A user's agent learns step by step."""
     look = look_of(world)
-    look = look._replace(kind=kind or look.kind)
-    waits = agent in _WAIT_FOR_THE_END
-    plan = _WAIT_FOR_THE_END.get(agent, _STEP_BY_STEP)[look.kind][look.slippery]
-    options: dict[str, Any] = {"episodes": _episodes(plan, look), "gamma": _gamma(look)}
+    kind = kind or look.kind
+    if agent == "reinforce" and look.toll * _HORIZON > look.prize:  # its step is as large as the returns
+        kind = Kind.TOLL
+    plan = _WAIT_FOR_THE_END.get(agent, _STEP_BY_STEP)[kind][look.slippery]
+    options: dict[str, Any] = {"episodes": _episodes(plan, look, kind), "gamma": _gamma(look)}
     if agent == "reinforce":
-        start, end = (min(1, _rounded(alpha / look.stakes)) for alpha in plan.alpha)
-        options |= _schedule("alpha", start, end)
+        stakes = max(look.prize, look.penalty, look.toll * _HORIZON) or 1
+        options["alpha"] = min(1.0, _rounded(plan.alpha[0] / stakes))
     else:
         options |= _schedule("alpha", *plan.alpha) | _schedule("epsilon", *plan.epsilon, plan.epsilon_decay)
-    if waits and look.kind in (Kind.FAR, Kind.GAMBLE):
-        options["exploring_starts"] = True
-    elif look.kind is Kind.FAR:
-        options["initial_q"] = min(look.prize, LARGEST_REWARD)
-    return Recipe(options, _reason(look, agent))
+    if plan.aided:
+        options |= {"exploring_starts": True} if agent in _WAIT_FOR_THE_END else {"initial_q": look.prize}
+    return Recipe(options, _reason(look, kind, plan, agent))
 
 
 def look_of(world: World) -> Look:
@@ -99,43 +118,45 @@ def look_of(world: World) -> Look:
 def _look_at(world: World) -> Look:
     live = world.reachable[world.state] & (world.probability > 0)
     rewards, ends, good = world.reward[live], world.ends[live], world.rewarding[live]
-    size, slippery = int(world.reachable.sum()), bool((world.probability[live] < 1).any())
+    size, prize = int(world.reachable.sum()), float(np.clip(rewards.max(), 0, LARGEST_REWARD))
     distance = int(world.distance[world.state[live][good]].min()) + 1 if good.any() else None
-    luck = _luck(world, distance) if distance else 0.0
-    prize = max(0.0, float(rewards.max()))
-    rival_prizes = bool(((rewards > 0) & (rewards < prize) & ends).any())
-
-    toll = -float(rewards[~ends].max(initial=-np.inf))
-    quitting_tempts = world.knows_success and (rewards[ends & ~good] > -toll * _HORIZON).any()
-    if slippery and distance == 1 and np.count_nonzero(world.start) > max(1, size / 2) and ends.mean() > 0.5:
-        kind = Kind.GAMBLE
-    elif size <= 2 * _SMALL and 0 < toll < np.inf and not quitting_tempts and not rival_prizes:
-        kind = Kind.TOLL
-    elif size <= _SMALL and (luck >= _FAIR_LUCK or distance is None) and toll <= 0 and not rival_prizes:
-        kind = Kind.NEAR
-    else:
-        kind = Kind.FAR
+    ordinary_steps = rewards[~ends & ~good]
+    toll = -float(ordinary_steps.max()) if len(ordinary_steps) else 0.0
     return Look(
-        kind, slippery, size, distance, luck, prize, float(np.abs(rewards).max()) or 1.0, rival_prizes
+        slippery=bool((world.probability[live] < 1).any()),
+        size=size,
+        distance=distance,
+        luck=_luck(world, distance) if distance else 0.0,
+        prize=prize,
+        penalty=max(0.0, -float(rewards.min())),
+        toll=toll,
+        rival_prizes=bool(((rewards > 0) & (rewards < prize)).any()),
+        quitting_tempts=world.knows_success and bool((rewards[ends & ~good] > -toll * _HORIZON).any()),
+        dealt=bool(np.count_nonzero(world.start) > max(1, size / 2) and ends.mean() > 0.5),
     )
 
 
 def _luck(world: World, distance: int) -> float:
-    """Tiles equally far from the start form a ring. A wanderer must leave each outwards, not by a hole."""
-    ring = world.distance[world.state]
-    inside = (ring >= 0) & (ring < distance)
-    outwards = world.rewarding | (~world.ends & (world.distance[world.next_state] > ring))
-    passes, exits = (
-        np.bincount(ring[inside], (world.probability * way)[inside])
-        for way in (outwards, outwards | world.ends)
-    )
-    return float(np.prod(passes / exits))
+    """From the chance that a walker who only ever moves away from the start meets a reward, not a hole."""
+    if distance > _NEARBY:
+        return 0.0
+    if not (world.ends & ~world.rewarding & world.reachable[world.state]).any():
+        return 1.0
+    outwards = ~world.ends & (world.distance[world.next_state] > world.distance[world.state])
+    ways = np.bincount(world.state, world.probability * (outwards | world.ends))
+    chance = world.probability / np.maximum(ways, 1e-9)[world.state]
+    here, found = world.start, 0.0
+    for _ in range(distance):
+        happens = here[world.state] * chance
+        found += happens[world.rewarding].sum()
+        here = np.bincount(world.next_state, happens * outwards, world.states).astype(np.float64)
+    return float(found**1.5)  # a real walker doubles back, and so passes more holes
 
 
-def _episodes(plan: Plan, look: Look) -> int:
-    wanted: float = plan.episodes_per_state * max(look.size, 16)
-    if look.kind is Kind.NEAR and look.luck:
-        wanted = max(wanted, 25 / look.luck)
+def _episodes(plan: Plan, look: Look, kind: Kind) -> int:
+    wanted: float = max(plan.episodes_per_state * max(look.size, 16), _FEWEST_EPISODES)
+    if kind is Kind.NEAR and look.luck:
+        wanted = max(wanted, _LUCKY_FINDS / look.luck)
     return int(_rounded(min(wanted, _MOST_STEPS / max(look.distance or 0, math.sqrt(look.size)))))
 
 
@@ -154,18 +175,29 @@ def _rounded(number: float) -> float:
     return float(f"{number:.1g}")
 
 
-def _reason(look: Look, agent: str) -> str:
-    waits = agent in _WAIT_FOR_THE_END
-    if look.kind is Kind.FAR:
-        why = "A small prize can hide a larger one" if look.rival_prizes else "Luck alone would take too long"
-        aid = "episodes start anywhere" if waits else "Q starts high: untried moves look good and get tried"
-        return f"{why}, so {aid}."
-    if look.kind is Kind.GAMBLE:
-        return "Luck decides much here, so it learns in small steps from a great many games."
+def _reason(look: Look, kind: Kind, plan: Plan, agent: str) -> str:
+    if kind is Kind.GAMBLE:
+        starts = ", started from any position" if plan.aided else ""
+        return f"Luck decides much here, so it learns in small steps from a great many games{starts}."
+    if plan.aided:
+        aid = (
+            "episodes start anywhere"
+            if agent in _WAIT_FOR_THE_END
+            else "Q starts high: untried moves look good"
+        )
+        return f"{_why_aided(look)}, so {aid}."
     if look.slippery:
         return "Moves can slip, so it learns in small steps from many episodes."
     if agent == "reinforce":
         return "Every move is equally likely at first, and those that pay become likelier."
-    if look.kind is Kind.TOLL and not waits:
+    if kind is Kind.TOLL and agent != "mc":
         return "Every step costs, so untried moves look best and a little random exploring is enough."
-    return "Wandering can find this goal, so it moves at random at first, then less and less."
+    return "The level is small enough to wander, so it moves at random at first, then less and less."
+
+
+def _why_aided(look: Look) -> str:
+    if look.rival_prizes:
+        return "A small prize could hide a larger one"
+    if look.penalty:
+        return "Penalties could make it give up early"
+    return "Wandering would seldom find the goal"
