@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from gridlab.lab.opening import level_path, open_world
 from gridlab.lab.options import Options
 from gridlab.lab.run import Run, new_run
 
+_SLOW = 3.0  # seconds
 _PATIENCE = 2.0  # seconds before a second Ctrl-C is meant, rather than a bounce of the first
 
 
@@ -56,6 +58,17 @@ def progress_bar(total: int, unit: str, initial: int = 0) -> Iterator[Callable[[
         total=total, initial=initial, unit=f" {unit}", leave=False, delay=0.2, dynamic_ncols=True
     ) as bar:
         yield lambda done: bar.update(done - bar.n)
+
+
+@contextmanager
+def explained_if_slow(note: str) -> Iterator[None]:
+    """Exact figures for a huge level take a while, and a silent terminal looks like a hang."""
+    timer = threading.Timer(_SLOW, lambda: sys.stderr.isatty() and print(note, file=sys.stderr))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from gridlab.cli.outputs import Outputs
 from gridlab.cli.parser import Parser, learning_options
 from gridlab.cli.policies import policy_lines
 from gridlab.cli.report import Report, as_json, counted, finite, number, paragraphs, percent, table
-from gridlab.cli.runs import is_saved_run, level_file, open_run
+from gridlab.cli.runs import explained_if_slow, is_saved_run, level_file, open_run
 from gridlab.lab.opening import open_world
 from gridlab.lab.solved import SOLVE_OPTIONS, Solved
 from gridlab.worlds.grid import GridWorld
@@ -24,7 +24,11 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: argparse.Namespace) -> Report:
     outputs = Outputs(arguments, [level_file(arguments.level)])
-    solved = _solve(arguments.level, learning_options(arguments))
+    with explained_if_slow("Solving; a large slippery level can take minutes…"):
+        return _report(_solve(arguments.level, learning_options(arguments)), outputs, arguments)
+
+
+def _report(solved: Solved, outputs: Outputs, arguments: argparse.Namespace) -> Report:
     outputs.write("picture", lambda path: _draw(solved, path))
     if arguments.json:
         return Report(as_json(_record(solved)), outputs.problems)

@@ -7,7 +7,14 @@ from pathlib import Path
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.parser import Parser, as_words, learning_options
 from gridlab.cli.report import Report, argument, as_json, command, counted, paragraphs
-from gridlab.cli.runs import ctrl_c_as_request, is_saved_run, level_file, open_run, train_to
+from gridlab.cli.runs import (
+    ctrl_c_as_request,
+    explained_if_slow,
+    is_saved_run,
+    level_file,
+    open_run,
+    train_to,
+)
 from gridlab.cli.summary import Summary
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import check_option
@@ -53,7 +60,8 @@ def run(arguments: argparse.Namespace) -> Report:
 
     outputs.write("picture", lambda path: _draw(learner, path))
     outputs.write("gif", lambda path: _film(learner, path))
-    summary = Summary(learner, seconds)
+    with explained_if_slow("Working out the exact score…"):
+        summary = Summary(learner, seconds)
     if arguments.json:
         return Report(as_json(summary.record()), outputs.problems)
     text = paragraphs(*summary.paragraphs(argument(arguments.level)), outputs.lines())
