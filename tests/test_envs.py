@@ -27,12 +27,10 @@ def test_check_env(level):
 
 @pytest.mark.filterwarnings("error")
 def test_check_env_in_every_render_mode():
-    pytest.importorskip("gridlab.ui.viewer")
     check_env(make("lake-4x4-slippery").unwrapped)
 
 
 def test_frames_follow_the_agent():
-    pytest.importorskip("gridlab.ui.viewer")
     env = make("lake-4x4", render_mode="rgb_array")
     env.reset()
     before = env.render()

@@ -87,7 +87,7 @@ def _settings_lines(choice: Choice) -> list[str]:
 
 
 def _optimum_record(optimum: Optimum) -> dict[str, Any]:
-    solution, score = optimum
+    solution, score = optimum.solution, optimum.score
     return {
         "value": finite(solution.value),
         "unbounded": solution.unbounded,

@@ -18,7 +18,8 @@ class Solved:
     def __init__(self, world: World, options: Options) -> None:
         settings = choose_settings(world, options).settings
         self.world, self.gamma, self.max_steps = world, settings.gamma, settings.max_steps
-        self.solution, self.score = finish(optimum(world, self.gamma, self.max_steps))
+        best = finish(optimum(world, self.gamma, self.max_steps))
+        self.solution, self.score = best.solution, best.score
         self.q: Floats = self.solution.q
         self.value = self.solution.value  # discounted, at the start
         self.policy: Floats = self.solution.policy  # chances per state and action

@@ -178,7 +178,6 @@ def test_one_run_has_no_band(gridlab):
     ],
 )
 def test_pictures(gridlab, line, kind):
-    pytest.importorskip("gridlab.ui.pictures" if kind == "PNG" else "gridlab.ui.films")
     np.save("best.npy", solve("lake-4x4").q)
     assert gridlab(line).status == 0
     with Image.open(line.split()[-1]) as picture:
