@@ -56,7 +56,7 @@ def _loses_for_ever(world: World) -> Work[Bools]:
         )
         if np.array_equal(still_free, free):
             break
-        free = still_free
+        free = np.asarray(still_free)
         yield
 
     safe: Bools = np.ones(world.states, dtype=bool)

@@ -19,6 +19,7 @@ _CURVE_BUDGET = 2_000_000  # outcomes × points: a large level gets a coarser cu
 class Optimum(NamedTuple):
     solution: Solution
     score: Score  # of the policy that is optimal for γ; a learner can succeed more often than that
+    route: Route | None  # on grids
 
 
 class Prospects(NamedTuple):
@@ -48,7 +49,13 @@ class Mark(NamedTuple):
 
 def optimum(world: World, gamma: float, max_steps: int) -> Work[Optimum]:
     solution = yield from solve(world, gamma)
-    return Optimum(solution, (yield from evaluate(world, solution.policy, max_steps)))
+    return Optimum(solution, *(yield from score_and_route(world, solution.policy, max_steps)))
+
+
+def score_and_route(world: World, policy: Floats, max_steps: int) -> Work[tuple[Score, Route | None]]:
+    score = yield from evaluate(world, policy, max_steps)
+    on_grid = isinstance(world, GridWorld)
+    return score, (yield from likeliest_route(world, policy, score)) if on_grid else None
 
 
 def prospects(world: World, max_steps: int) -> Work[Prospects]:
@@ -61,9 +68,7 @@ def prospects(world: World, max_steps: int) -> Work[Prospects]:
 def grade(run: Run) -> Work[Grade]:
     """Of the run as it is when the work begins."""
     steps, episodes, policy = run.steps, run.episodes, run.policy()
-    score = yield from evaluate(run.world, policy, run.settings.max_steps)
-    on_grid = isinstance(run.world, GridWorld)
-    route = (yield from likeliest_route(run.world, policy, score)) if on_grid else None
+    score, route = yield from score_and_route(run.world, policy, run.settings.max_steps)
     return Grade(steps, episodes, policy, score, route)
 
 

@@ -135,6 +135,22 @@ class Run:
 
         save_run(self, path)
 
+    @property
+    def began_with_table(self) -> bool:
+        """Whether its Q-table came from elsewhere, so that it knows things without any visits."""
+        first = self.checkpoints.kept[0].arrays["q"]
+        return bool(first.min() != first.max())
+
+    def fork(self) -> "Run":
+        """A twin with the same timeline, which goes its own way from here."""
+        self.remember_present()
+        twin = Run(self.world, self.choice, self.agent)
+        twin.changes, twin.furthest = list(self.changes), self.furthest
+        twin.checkpoints = Checkpoints(list(self.checkpoints.kept))
+        twin.log = EpisodeLog(self.log.sums.copy(), self.log.width, self.log.episodes)
+        twin.restore(self.checkpoint())
+        return twin
+
     def __repr__(self) -> str:
         return f"<Run: {self.agent.title} on {self.world.name}, {self.episodes:,} episodes>"
 

@@ -1,0 +1,51 @@
+"""You against the agent: the same starts and the same luck, game after game."""
+
+from gridlab.core.world import Floats, World
+from gridlab.lab.games import Game, Tally
+
+
+class Match:
+    def __init__(self, world: World, max_steps: int, agent_policy: Floats, seed: int) -> None:
+        self.world, self._max_steps, self._policy = world, max_steps, agent_policy
+        self._seed = seed
+        self.yours, self.agents, self.optimums = Tally(), Tally(), Tally()
+        self._owed_to_optimum: list[
+            int
+        ] = []  # seeds of finished games that the optimal policy has yet to play
+        self._deal()
+
+    @property
+    def over(self) -> bool:
+        return self.you.over and self.ghost.over
+
+    def move(self, action: int) -> None:
+        """You move, and the agent's ghost moves with you."""
+        self.you.move(action)
+        if not self.ghost.over:
+            self.move_ghost()
+        elif self.over:
+            self._score()
+
+    def move_ghost(self) -> None:
+        self.ghost.follow(self._policy)
+        if self.over:
+            self._score()
+
+    def next_game(self) -> None:
+        """A game that you finished counts, even if the ghost was still on its way. One given up does not."""
+        while self.you.over and not self.ghost.over:
+            self.move_ghost()
+        self._seed += 1
+        self._deal()
+
+    def let_optimum_play(self, policy: Floats) -> None:
+        while self._owed_to_optimum:
+            self.optimums.add(Game(self.world, self._max_steps, self._owed_to_optimum.pop()).play_out(policy))
+
+    def _deal(self) -> None:
+        self.you, self.ghost = (Game(self.world, self._max_steps, self._seed) for _ in range(2))
+
+    def _score(self) -> None:
+        self.yours.add(self.you)
+        self.agents.add(self.ghost)
+        self._owed_to_optimum.append(self._seed)

@@ -1,0 +1,38 @@
+"""Value iteration, sweep by sweep: what an agent could do if it knew the world's table."""
+
+import numpy as np
+
+from gridlab.core.bellman import Bellman
+from gridlab.core.evaluation import best_values
+from gridlab.core.solver import TIE
+from gridlab.core.world import Floats, World
+
+SETTLED = 1e-9  # relative to each value
+
+
+class Planner:
+    def __init__(self, world: World, gamma: float) -> None:
+        self.world, self.gamma = world, gamma
+        self._bellman = Bellman(world, world.reward, gamma)
+        self.q: Floats = np.zeros((world.states, world.actions))
+        self.values = self.values_before = np.zeros(world.states)
+        self.changes: list[float] = []  # per sweep: the largest change of any state's value
+        self.settled = False
+
+    @property
+    def sweeps(self) -> int:
+        return len(self.changes)
+
+    @property
+    def policy(self) -> Floats:
+        best = self.q >= (self.values - TIE * np.abs(self.values))[:, None]
+        policy: Floats = best / (best @ np.ones(self.world.actions))[:, None]
+        return policy
+
+    def sweep(self) -> None:
+        """Every state looks one step ahead, at the values of the sweep before."""
+        self.q = self._bellman.q(self.values).T
+        self.values_before, self.values = self.values, best_values(self.q)
+        change = np.abs(self.values - self.values_before)
+        self.changes.append(float(change.max()))
+        self.settled = bool((change <= SETTLED * np.abs(self.values)).all())

@@ -1,0 +1,127 @@
+"""The ways to move through a run: a step, an episode, a race to the end, or back in time."""
+
+import time
+from enum import Enum, auto
+
+from gridlab.core.trainer import NEVER
+from gridlab.core.work import Work
+from gridlab.lab.explain import backward_steps
+from gridlab.lab.run import Run
+from gridlab.lab.saving import needs_agent_file
+from gridlab.lab.workbench import Workbench
+
+_FEW_EPISODES = 20  # with fewer, the timeline counts steps
+
+
+class Race(Enum):
+    """What learning at full speed is heading for."""
+
+    EPISODE_END = auto()
+    FIRST_REWARD = auto()
+    PLANNED_END = auto()
+
+
+class Player:
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self.race: Race | None = None
+        self._until_episode = 0
+        self._shown: tuple[object, int] = None, 0  # a backward pass, and which of its updates is on show
+
+    @property
+    def run(self) -> Run:
+        return self.bench.run
+
+    @property
+    def backward_index(self) -> int:
+        """Which update of the last step's backward pass is on show. Unless it is being walked, its last."""
+        step, index = self._shown
+        return index if step is self.run.last_step else max(0, backward_steps(self.run.last_step) - 1)
+
+    @property
+    def in_backward_pass(self) -> bool:
+        return self.backward_index < backward_steps(self.run.last_step) - 1
+
+    def walk_backward_pass(self, by: int) -> None:
+        last = backward_steps(self.run.last_step) - 1
+        self._shown = self.run.last_step, max(0, min(self.backward_index + by, last))
+
+    def step(self, *, show_backward_pass: bool = True) -> bool:
+        """A move, or else the next update of a backward pass. Returns whether it was a move."""
+        self.race = None
+        if show_backward_pass and self.in_backward_pass:
+            self.walk_backward_pass(1)
+            return False
+        self.bench.go_on()
+        step = self.run.step()
+        if show_backward_pass and step.working and (self.run.q != step.q_before).any():
+            self._shown = step, 0
+        return True
+
+    def advance(self, steps: int, deadline: float) -> None:
+        """That many steps if there is time, the last of them with its numbers."""
+        self.bench.go_on()
+        self.run.advance(steps - 1, seconds=deadline - time.perf_counter())
+        self.run.step()
+
+    def start_race(self, race: Race) -> None:
+        """A run that has reached its planned end goes on for as long again."""
+        self.bench.go_on()
+        run, planned = self.run, self.run.settings.episodes
+        self.race = race
+        self._until_episode = planned if run.episodes < planned else run.episodes + planned
+        if race is Race.EPISODE_END:
+            self._until_episode = run.episodes + 1
+            run.remember_present()
+
+    def race_until(self, deadline: float) -> Race | None:
+        """Returns the race if this finished it."""
+        run, race, self.race = self.run, self.race, None  # so that a fault in the agent ends it
+        if run.episodes < run.settings.episodes and race is not Race.EPISODE_END:
+            self._until_episode = run.settings.episodes  # which the user may have changed
+        had_future = run.furthest.steps > run.steps
+        run.advance(until_episode=self._until_episode, seconds=deadline - time.perf_counter())
+        if race is Race.FIRST_REWARD and run.highlights.first_reward_step is not None:
+            self.bench.begin(self._land_on(run.highlights.first_reward_step, cut=not had_future))
+        elif run.episodes < self._until_episode:
+            self.race = race
+            return None
+        elif race is Race.EPISODE_END:
+            self.bench.begin(self._land_on(run.steps, cut=False))
+        return race
+
+    def step_back(self) -> None:
+        self.race = None
+        self.bench.begin(self.run.seek(self.run.steps - 1))
+
+    @property
+    def timeline_share(self) -> float:
+        end = self.run.furthest
+        if end.episodes < _FEW_EPISODES:
+            return self.run.steps / end.steps if end.steps else 0.0
+        return self.run.episodes / end.episodes
+
+    def go_to(self, share: float) -> None:
+        """Along the timeline, from 0 to 1. It answers at once from a checkpoint, and then gets exact."""
+        self.race, end = None, self.run.furthest
+        if needs_agent_file(self.run):  # it can take no step, so only its checkpoints can be shown
+            nearest = self.run.checkpoints.before(round(share * end.steps), NEVER)
+            self.bench.begin(self.run.seek(nearest.position.steps))
+        elif end.episodes < _FEW_EPISODES or share >= 1:
+            self.bench.begin(self.run.seek(round(share * end.steps), NEVER))
+        else:
+            self.bench.begin(self.run.seek(NEVER, round(share * end.episodes)))
+
+    def nudge(self, direction: int) -> None:
+        end = self.run.furthest
+        least = 1 / max(1, end.steps if end.episodes < _FEW_EPISODES else end.episodes)
+        self.go_to(self.timeline_share + direction * max(least, 0.02))
+
+    def _land_on(self, step: int, *, cut: bool) -> Work[None]:
+        """Take that step again, this time with its numbers."""
+        run = self.run
+        yield from run.seek(step)
+        if cut:
+            run.cut_future()
+        if run.last_step and run.last_step.working:
+            self._shown = run.last_step, 0

@@ -1,0 +1,200 @@
+"""The run that a user has in front of them: changing it, setting it aside, and following its level's file."""
+
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gridlab import fast
+from gridlab.core.errors import GridlabError
+from gridlab.core.work import Task, Work
+from gridlab.core.world import World
+from gridlab.lab import keeping
+from gridlab.lab.grading import Grader
+from gridlab.lab.opening import level_path, open_world
+from gridlab.lab.options import SCHEDULED, Options, choose_settings
+from gridlab.lab.run import Run, needs_fresh_run
+from gridlab.lab.saving import load_run, needs_agent_file, save_run
+from gridlab.lab.watcher import FileWatcher
+from gridlab.worlds.catalog import load_level
+from gridlab.worlds.grid import GridWorld
+
+_PATIENCE = 0.15  # seconds that a rewind gets to finish when something else is asked for
+_UNDO_DEPTH = 2  # each holds a whole run
+
+
+class SetAside(NamedTuple):
+    run: Run
+    path: Path | None
+
+
+class Workbench:
+    def __init__(self, run: Run, path: Path | None = None) -> None:
+        self.run = run
+        self.grader = Grader(run)
+        self.problem = ""  # a broken save of the level, or a fault in the user's agent
+        self.job: Task[None] | None = None  # a rewind under way
+        self._follow(path)
+        self._set_aside: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
+        self._safe_at = _stamp(run) if run.pace.seconds == 0 else None  # it came from a file
+        self._saver = ThreadPoolExecutor(max_workers=1)
+        self._saves: list[Future[Path]] = []
+
+    @property
+    def world(self) -> World:
+        return self.run.world
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._set_aside)
+
+    # Other runs
+
+    def open(self, source: str | Path) -> None:
+        """A level or a saved run. The agent and seed carry over to a level; the rest is chosen for it anew."""
+        if Path(source).suffix.lower() == ".npz":
+            self.replace(load_run(source), None)
+            self._safe_at = _stamp(self.run)
+        else:
+            self.open_world(open_world(source), level_path(source))
+
+    def open_world(self, world: World, path: Path | None) -> None:
+        options = {name: value for name, value in self._options().items() if name in ("agent", "seed")}
+        self.replace(Run(world, choose_settings(world, options)), path)
+
+    def restart(self, options: Options | None = None, world: World | None = None) -> None:
+        world = world or self.world
+        self.replace(
+            Run(world, choose_settings(world, self._options() if options is None else options)), self.path
+        )
+
+    def replace(self, run: Run, path: Path | None) -> None:
+        self._put_aside(self.run)
+        self._take_up(run, path)
+
+    def undo(self) -> None:
+        """Bring back the run that was last set aside."""
+        if self._set_aside:
+            self._wait_for_saves()
+            earlier = self._set_aside.pop()
+            self._keep_if_long(self.run)
+            self._take_up(*earlier)
+
+    # This run
+
+    def set_options(self, options: Options) -> bool:
+        """Go on with these if that can be done, or else start afresh. Returns whether it started afresh."""
+        run = self.run
+        settings = choose_settings(self.world, options).settings
+        if needs_fresh_run(run.settings, settings):
+            self.restart(options)
+            return True
+        self.guard_future()
+        run.change(options)
+        return False
+
+    def guard_future(self) -> None:
+        """Call before the timeline's future is cut off."""
+        if self.run.furthest.steps - self.run.steps >= keeping.LONG_RUN_STEPS:
+            self._put_aside(self.run.fork())
+
+    def go_on(self) -> None:
+        """Call before learning."""
+        self.settle()
+        if self.run.has_later_changes:
+            self.guard_future()
+
+    def begin(self, work: Work[None]) -> None:
+        self.job = Task(work)
+        self.job.work_until(0)
+
+    def settle(self) -> None:
+        """End the job in hand: at its target if that is near, or else wherever it has got to."""
+        job, self.job = self.job, None
+        if job:
+            job.work_until(time.perf_counter() + _PATIENCE)
+
+    def work_until(self, deadline: float, *, regrade: bool = True) -> None:
+        if self.job:
+            self.job.work_until(deadline)
+            self.job = None if self.job.done else self.job
+        elif self.grader.busy:
+            self.grader.work_until(deadline, regrade=regrade)
+
+    def save(self, path: Path) -> None:
+        save_run(self.run, path)
+        self._safe_at = _stamp(self.run)
+
+    def poll(self) -> bool:
+        """Call often. Returns whether the level was read again."""
+        fast.prepare(self.run.settings, in_background=True)
+        while self._saves and self._saves[0].done():
+            self._saves.pop(0).result()
+        if not (self._watcher and self.path and self._watcher.changed()):
+            return False
+        try:
+            level, self.problem = load_level(self.path), ""
+            if not (isinstance(self.world, GridWorld) and level == self.world.level):
+                self.restart(world=open_world(level))
+        except GridlabError as error:
+            self.problem = f"Still the last good level. {error}"
+        return True
+
+    def close(self) -> Path | None:
+        """Returns where the run was kept, if it needed to be."""
+        self._wait_for_saves()
+        path = keeping.keep(self.run) if self._is_at_risk(self.run) else None
+        self._safe_at = _stamp(self.run)
+        return path
+
+    def _options(self) -> dict[str, Any]:
+        """For a new run. A saved run names its agent's file, but only the user may ask for it to be run."""
+        options = dict(self.run.choice.options)
+        if needs_agent_file(self.run):
+            options.pop("agent", None)
+        return options
+
+    def _take_up(self, run: Run, path: Path | None) -> None:
+        self.run, self.grader = run, Grader(run, self.grader)
+        self.job, self.problem, self._safe_at = None, "", None
+        if path != self.path:
+            self._follow(path)
+
+    def _follow(self, path: Path | None) -> None:
+        self.path = path
+        self._watcher = FileWatcher(path) if path else None
+
+    def _put_aside(self, run: Run) -> None:
+        if run.furthest.steps or run.began_with_table:
+            self._set_aside.append(SetAside(run, self.path))
+            self._keep_if_long(run)
+
+    def _keep_if_long(self, run: Run) -> None:
+        if self._is_at_risk(run):
+            self._saves.append(self._saver.submit(keeping.keep, run))
+
+    def _is_at_risk(self, run: Run) -> bool:
+        return run.furthest.steps >= keeping.LONG_RUN_STEPS and _stamp(run) != self._safe_at
+
+    def _wait_for_saves(self) -> None:
+        for save in self._saves:
+            save.exception()  # `poll` reports it
+
+
+def _stamp(run: Run) -> tuple[int, int]:
+    return run.furthest.steps, len(run.cuts)
+
+
+def with_option(options: Options, name: str, value: object) -> dict[str, Any]:
+    """The options with one changed, or made automatic by None."""
+    changed = {**options, name: value}
+    if name == "agent":
+        changed.pop("policy", None)
+    return {name: value for name, value in changed.items() if value is not None}
+
+
+def with_constant(options: Options, name: str, value: float) -> dict[str, Any]:
+    """What moving a slider means: this value from now on, with no decay."""
+    schedule = (f"{name}_decay", f"{name}_end") if name in SCHEDULED else ()
+    return {**{key: each for key, each in options.items() if key not in schedule}, name: value}

@@ -1,0 +1,292 @@
+"""One loop that hands events, drawing and time to the screen in view."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pygame
+
+from gridlab.core.errors import GridlabError
+from gridlab.ui import top_bar
+from gridlab.ui.commands import Command, Commands, key_name
+from gridlab.ui.controls import NOWHERE, Ui
+from gridlab.ui.dialogs.files import open_dialog
+from gridlab.ui.dialogs.help import HelpDialog
+from gridlab.ui.dialogs.keep import keep_menu
+from gridlab.ui.screens.learn import LearnScreen
+from gridlab.ui.screens.plan import PlanScreen
+from gridlab.ui.screens.play import PlayScreen
+from gridlab.ui.screens.watch import WatchScreen
+from gridlab.ui.shell import Screen, Shell
+from gridlab.ui.theme import load_theme
+from gridlab.ui.widgets import notices
+
+LAYOUT_SIZE = (1280, 800)  # the least room, in layout units, that a screen gets
+FRAME = 1 / 60
+POLL = 0.1  # seconds between looks at the level's file
+_HINT_DELAY = 0.5
+_SLACK, _LEAST_WORK = (
+    0.001,
+    0.003,
+)  # of a frame: kept for work that overruns, and given however slow drawing is
+SCREENS: dict[str, type[Screen]] = {
+    "learn": LearnScreen,
+    "watch": WatchScreen,
+    "play": PlayScreen,
+    "plan": PlanScreen,
+}
+
+
+class App:
+    def __init__(self, shell: Shell, window: pygame.Window) -> None:
+        self.shell, self.window = shell, window
+        self.running = True
+        self.ui = Ui(window.get_surface(), 1, shell.theme)
+        self.screens = {name: kind(shell) for name, kind in SCREENS.items()}
+        self.screen = self.screens[shell.screen]
+        self._run = shell.bench.run
+        self.kept: Path | None = None  # where the run was saved on closing
+        self._full_screen = self._warned_of_loss = False
+        self._stale = True  # all of the window is to be drawn
+        self._was_busy = False
+        self._floating: object = None
+        self._last_frame = self._last_poll = self._last_input = time.perf_counter()
+        self.screen.enter()
+
+    def run(self) -> None:
+        """Frames while anything moves, and sleep while nothing does."""
+        while self.running:
+            began = time.perf_counter()
+            self.frame(pygame.event.get())
+            if self.busy or self._stale:
+                time.sleep(max(0, began + FRAME - time.perf_counter()))
+            else:
+                self._idle()
+
+    @property
+    def busy(self) -> bool:
+        dialogs = self.shell.dialogs
+        return self._was_busy or self.screen.busy or bool(dialogs and dialogs[-1].busy)
+
+    def frame(self, events: Iterable[pygame.Event]) -> None:
+        """Draw first, so that work gets exactly what is left of the frame."""
+        began = time.perf_counter()
+        seconds, self._last_frame = min(began - self._last_frame, 4 * FRAME), began
+        for event in _without_overtaken_moves(events):
+            with self._reporting():
+                self._handle(event)
+            self._follow_shell()
+        if began - self._last_poll >= POLL:
+            self._last_poll = began
+            with self._reporting():
+                self._stale |= self.shell.bench.poll() | self.screen.poll()
+            self._follow_shell()
+        self._draw_if_needed()
+
+        deadline = max(began + FRAME - _SLACK, time.perf_counter() + _LEAST_WORK)
+        dialog = self.shell.dialogs[-1] if self.shell.dialogs else None
+        self._was_busy = self.screen.busy or bool(dialog and dialog.busy)
+        with self._reporting():
+            if dialog and dialog.busy:
+                dialog.update(deadline)
+            elif self.screen.busy:
+                self.screen.update(seconds, deadline)
+        self._follow_shell()
+
+    def commands(self) -> Commands:
+        """Those that work on every screen."""
+        shell = self.shell
+        tabs = {
+            name: Command(
+                str(number), screen.title, partial(shell.go, name), screen.about, active=screen is self.screen
+            )
+            for number, (name, screen) in enumerate(self.screens.items(), 1)
+        }
+        return tabs | {
+            "levels": Command("L", shell.bench.world.name, self._open, "Choose a level"),
+            "save": Command(
+                "Ctrl+S",
+                "Save",
+                lambda: keep_menu(shell, self._open).show(),
+                "Save the run, or export a picture or table",
+            ),
+            "open": Command("Ctrl+O", "Open", self._open, "Open a saved run or a level file"),
+            "theme": Command("Ctrl+D", "Theme", self._switch_theme, "Light or dark"),
+            "full screen": Command("F11", "Full screen", self._switch_full_screen, "Full screen"),
+            "help": Command("?", "Help", self._help, "What the keys and pictures mean"),
+            "help by F1": Command("F1", "Help", self._help),
+            "quit": Command("Ctrl+Q", "Quit", self._quit, "Quit; a long run is kept"),
+        }
+
+    def _idle(self) -> None:
+        while not pygame.event.peek() and time.perf_counter() - self._last_poll < POLL:
+            time.sleep(FRAME)
+        self._last_frame = time.perf_counter()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except GridlabError as error:
+            self.shell.say(str(error), "bad")
+            self._stale = True
+
+    def _follow_shell(self) -> None:
+        wanted, run = self.screens[self.shell.screen], self.shell.bench.run
+        if wanted is self.screen and run is self._run and self.shell.screen not in self.shell.requests:
+            return
+        if wanted is not self.screen:
+            with self._reporting():
+                self.screen.leave()
+            self.ui.controls, self.ui.held, self.ui.typing = [], None, None
+        self.screen, self._run, self._stale = wanted, run, True
+        with self._reporting():
+            wanted.enter()
+
+    # Events
+
+    def _handle(self, event: pygame.Event) -> None:
+        ui = self.ui
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self._handle_mouse(event)
+        elif event.type == pygame.MOUSEWHEEL:
+            ui.scroll(event.precise_y)
+        elif event.type == pygame.KEYDOWN:
+            self._press(key_name(event))
+        elif event.type == pygame.TEXTINPUT and ui.typing:
+            ui.typing.type(event.text)
+        elif event.type == pygame.DROPFILE:
+            self.screen.open_file(Path(event.file))
+        elif event.type == pygame.WINDOWLEAVE and not ui.held:
+            ui.move_mouse(NOWHERE)
+        elif event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self._quit()
+        self._stale, self._last_input = True, time.perf_counter()
+
+    def _handle_mouse(self, event: pygame.Event) -> None:
+        ui = self.ui
+        if event.type != pygame.MOUSEMOTION and self._stale:
+            self._draw()  # so that the click meets the controls as they are now
+        density = ui.surface.width / self.window.size[0]  # a high-density screen has more pixels than points
+        point = event.pos[0] * density / ui.scale, event.pos[1] * density / ui.scale
+        ui.move_mouse(point, panning=any(getattr(event, "buttons", ())[1:]))
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.shell.bench.settle()
+            ui.press()
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            ui.let_go()
+
+    def _press(self, key: str) -> None:
+        dialogs = self.shell.dialogs
+        if self._stale and (dialogs or self.ui.focused or key.endswith("Tab")):
+            self._draw()
+        self.shell.bench.settle()
+        if self.ui.take_key(key):
+            return
+        if key == "Esc":
+            self.shell.message = None
+        everywhere = self.commands()
+        if dialogs:
+            tables = [
+                dialogs[-1].commands(),
+                {name: everywhere[name] for name in ("theme", "full screen", "quit")},
+            ]
+        else:
+            tables = [self.screen.commands(), everywhere]
+        command = next((each for table in tables for each in table.values() if each.key == key), None)
+        if command and command.enabled:
+            command.action()
+
+    # Drawing
+
+    def _draw_if_needed(self) -> None:
+        """Whatever floats over the screen spoils the panels below it, so then all of it is drawn."""
+        shell, ui, now = self.shell, self.ui, time.perf_counter()
+        if shell.message and now > shell.message.until:
+            shell.message = None
+        hinted = ui.find(ui.hovered) if now - self._last_input > _HINT_DELAY and not ui.held else None
+        floating = shell.message, hinted.name if hinted and hinted.hint else None
+        self._stale |= floating != self._floating
+        self._floating = floating
+        if self._stale or self.busy:
+            self._stale |= (
+                any(floating) or bool(shell.dialogs or ui.floating) or not self.screen.draws_in_panels
+            )
+            self._draw()
+            if hinted and hinted.hint:
+                notices.hint(ui, hinted)
+            self.window.flip()
+
+    def _draw(self) -> None:
+        shell, ui, surface = self.shell, self.ui, self.window.get_surface()
+        scale = min(surface.width / LAYOUT_SIZE[0], surface.height / LAYOUT_SIZE[1])
+        ui.redraw_all = self._stale or scale != ui.scale
+        ui.surface, ui.scale, ui.theme = surface, scale, shell.theme
+        ui.controls, ui.floating, self._stale = [], [], False
+        if ui.redraw_all:
+            surface.fill(ui.theme.page)
+        top, rest = ui.box.cut_top(top_bar.HEIGHT)
+        ui.panel(
+            "top",
+            top,
+            None,
+            lambda box: top_bar.draw(ui, box, self._shown_commands(), list(self.screens), shell.bench.world),
+        )
+        self.screen.draw(ui, rest)
+        for draw in [] if shell.dialogs else ui.floating:
+            draw()
+        if shell.dialogs:
+            ui.controls = []
+            shell.dialogs[-1].draw(ui)
+        if ui.typing and not ui.find(ui.typing.name):
+            ui.typing = None
+        if shell.message:
+            notices.toast(ui, shell.message.words, shell.message.tone)
+        ui.find_hovered()
+
+    def _shown_commands(self) -> Commands:
+        """A screen may have its own meaning for a key, as the editor has for Save."""
+        own = {command.key: command for command in self.screen.commands().values()}
+        return {name: own.get(command.key, command) for name, command in self.commands().items()}
+
+    # The commands
+
+    def _open(self) -> None:
+        open_dialog(self.shell, self.screen.open_file).show()
+
+    def _help(self) -> None:
+        HelpDialog(self.shell, self.screen, self._shown_commands()).show()
+
+    def _switch_theme(self) -> None:
+        self.shell.theme = load_theme("dark" if self.shell.theme.name == "light" else "light")
+
+    def _switch_full_screen(self) -> None:
+        self._full_screen = not self._full_screen
+        if self._full_screen:
+            self.window.set_fullscreen(desktop=True)
+        else:
+            self.window.set_windowed()
+
+    def _quit(self) -> None:
+        """If unsaved work cannot be kept, say so and stay; asking again quits all the same."""
+        warned, self._warned_of_loss = self._warned_of_loss, True
+        try:
+            self.close()
+        except GridlabError as error:
+            if not warned:
+                raise GridlabError(f"{error}. Save with Ctrl+S, or quit again to lose your work.") from error
+        self.running = False
+
+    def close(self) -> None:
+        self.screen.leave()
+        self.kept = self.shell.bench.close() or self.kept
+
+
+def _without_overtaken_moves(events: Iterable[pygame.Event]) -> Iterator[pygame.Event]:
+    """A mouse can report a thousand moves a second. Of those in a row, the last says it all."""
+    events = list(events)
+    for event, following in zip(events, [*events[1:], None], strict=False):
+        if not (event.type == pygame.MOUSEMOTION and following and following.type == pygame.MOUSEMOTION):
+            yield event

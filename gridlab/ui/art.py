@@ -1,0 +1,80 @@
+"""Small pictures, made once at the size in pixels at which they are shown: text, sprites and smooth shapes."""
+
+import io
+from functools import lru_cache
+
+import font_source_sans_pro
+import pygame
+
+from gridlab.core.files import shipped
+from gridlab.ui.theme import Colour
+
+_LONGEST_TEXT = 1000  # a level's name or an error can be any length, and no line has room for more
+
+
+@lru_cache(maxsize=64)
+def font(size: int, bold: bool) -> pygame.Font:
+    pygame.font.init()
+    name = "SourceSansProSemibold" if bold else "SourceSansPro"
+    return pygame.Font(font_source_sans_pro.font_files_ttf[name], max(size, 4))
+
+
+def forget_fonts() -> None:
+    """Other code may call pygame.quit(), which leaves every font unusable."""
+    font.cache_clear()
+    pygame.register_quit(forget_fonts)
+
+
+forget_fonts()
+
+
+@lru_cache(maxsize=2048)
+def text(words: str, size: int, bold: bool, colour: Colour) -> pygame.Surface:
+    if text_width(words, size, bold) == 0:  # SDL refuses to draw nothing
+        return pygame.Surface((0, font(size, bold).get_height()))
+    return font(size, bold).render(_printable(words), True, colour)
+
+
+@lru_cache(maxsize=4096)
+def text_width(words: str, size: int, bold: bool) -> int:
+    return font(size, bold).size(_printable(words))[0]
+
+
+def _printable(words: str) -> str:
+    words = words[:_LONGEST_TEXT]
+    return words if words.isprintable() else "".join(each if each.isprintable() else " " for each in words)
+
+
+@lru_cache(maxsize=128)
+def sprite(name: str, size: int) -> pygame.Surface:
+    return pygame.image.load_sized_svg(
+        shipped("assets") / "sprites" / f"{name}.svg", (max(size, 1), max(size, 1))
+    )
+
+
+@lru_cache(maxsize=128)
+def icon(name: str, size: int, colour: Colour) -> pygame.Surface:
+    image = pygame.image.load_sized_svg(
+        shipped("assets") / "icons" / f"{name}.svg", (max(size, 1), max(size, 1))
+    )
+    image.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
+    return image
+
+
+@lru_cache(maxsize=512)
+def shape(svg: str, size: int) -> pygame.Surface:
+    """SVG elements drawn in a square from -50 to 50."""
+    document = f'<svg viewBox="0 0 100 100"><g transform="translate(50 50)">{svg}</g></svg>'
+    return pygame.image.load_sized_svg(io.BytesIO(document.encode()), (max(size, 1), max(size, 1)))
+
+
+def paint(colour: Colour | None) -> str:
+    """A colour as SVG writes it."""
+    return "#" + bytes(colour).hex() if colour else "none"
+
+
+@lru_cache(maxsize=512)
+def disc(radius: int, fill: Colour | None, border: Colour | None, border_width: int) -> pygame.Surface:
+    stroke = 50 * border_width / max(radius, 1) if border else 0
+    outline = f'stroke="{paint(border)}" stroke-width="{stroke:.3f}"'
+    return shape(f'<circle r="{50 - stroke / 2:.3f}" fill="{paint(fill)}" {outline}/>', 2 * radius)

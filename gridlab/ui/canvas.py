@@ -1,0 +1,215 @@
+"""Drawing in layout units, sharp at any size of window."""
+
+import bisect
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import pygame
+
+from gridlab.ui import art
+from gridlab.ui.box import Box, Point
+from gridlab.ui.theme import Colour, Theme
+
+Align = Literal["left", "centre", "right"]
+SMALL, BODY, LARGE = 13.5, 15.0, 18.0  # sizes of text
+LINE_HEIGHT = 1.3
+
+
+class Span(NamedTuple):
+    text: str
+    colour: Colour
+    bold: bool = False
+
+
+class Canvas:
+    def __init__(self, surface: pygame.Surface, scale: float, theme: Theme) -> None:
+        self.surface, self.scale, self.theme = surface, scale, theme
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.surface.width / self.scale, self.surface.height / self.scale)
+
+    def pixels(self, length: float) -> int:
+        return round(length * self.scale)
+
+    def rect(self, box: Box) -> pygame.Rect:
+        x, y, width, height = box
+        left, top = round(x * self.scale), round(y * self.scale)
+        right, bottom = round((x + width) * self.scale), round((y + height) * self.scale)
+        return pygame.Rect(left, top, max(0, right - left), max(0, bottom - top))
+
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        before = self.surface.get_clip()
+        self.surface.set_clip(before.clip(self.rect(box)))
+        try:
+            yield
+        finally:
+            self.surface.set_clip(before)
+
+    # Shapes
+
+    def fill(self, box: Box, colour: Colour) -> None:
+        self.surface.fill(colour, self.rect(box).clip(self.surface.get_rect()))
+
+    def rule(self, x: float, y: float, width: float, colour: Colour | None = None) -> None:
+        self.fill(Box(x, y, width, max(1, self.pixels(1)) / self.scale), colour or self.theme.line)
+
+    def rounded(
+        self, box: Box, fill: Colour | None, border: Colour | None = None, radius: float = 8, width: float = 1
+    ) -> None:
+        rect, surface = self.rect(box), self.surface
+        corner = min(self.pixels(radius), rect.width // 2, rect.height // 2)
+        edge = max(1, self.pixels(width))
+        x, y, across, down = rect.x, rect.y, rect.width - 2 * corner, rect.height - 2 * corner
+        if corner:
+            disc = art.disc(corner, fill, border, edge)
+            for right, low in ((0, 0), (0, 1), (1, 0), (1, 1)):
+                place = x + right * (across + corner), y + low * (down + corner)
+                surface.blit(disc, place, (right * corner, low * corner, corner, corner))
+        strips = []
+        if fill:
+            strips += [(fill, x, y + corner, rect.width, down)]
+            strips += [(fill, x + corner, top, across, corner) for top in (y, rect.bottom - corner)]
+        if border:
+            strips += [(border, x + corner, top, across, edge) for top in (y, rect.bottom - edge)]
+            strips += [(border, left, y + corner, edge, down) for left in (x, rect.right - edge)]
+        visible = surface.get_clip()
+        for colour, *strip in strips:
+            surface.fill(colour, visible.clip(strip))
+
+    def card(self, box: Box, title: str = "") -> Box:
+        """A white panel. Returns the room inside it."""
+        self.rounded(box, self.theme.card, self.theme.line, 10)
+        inside = box.inset(16, 12)
+        if title:
+            heading, inside = inside.cut_top(20, 4)
+            self.heading(title, heading)
+        return inside
+
+    def circle(
+        self,
+        centre: Point,
+        radius: float,
+        fill: Colour | None,
+        border: Colour | None = None,
+        width: float = 1,
+    ) -> None:
+        self.picture(art.disc(max(1, self.pixels(radius)), fill, border, max(1, self.pixels(width))), centre)
+
+    def line(
+        self, points: Sequence[Point], colour: Colour, width: float = 1, *, round_joins: bool = False
+    ) -> None:
+        thickness = max(1, self.pixels(width))
+        for (x, y), (next_x, next_y) in pairwise(points):
+            ends = (x * self.scale, y * self.scale), (next_x * self.scale, next_y * self.scale)
+            if ends[0] != ends[1]:
+                pygame.draw.aaline(self.surface, colour, *ends, thickness)
+        if round_joins:
+            for x, y in points:
+                pygame.draw.aacircle(self.surface, colour, (x * self.scale, y * self.scale), thickness / 2)
+
+    def dashes(self, start: Point, end: Point, colour: Colour, width: float = 1, dash: float = 5) -> None:
+        parts = 2 * max(1, round(math.dist(start, end) / dash / 2)) + 1
+        points = [between(start, end, part / parts) for part in range(parts + 1)]
+        for part in range(0, parts, 2):
+            self.line(points[part : part + 2], colour, width)
+
+    def picture(self, image: pygame.Surface, centre: Point) -> None:
+        x, y = centre[0] * self.scale - image.width / 2, centre[1] * self.scale - image.height / 2
+        self.surface.blit(image, (round(x), round(y)))
+
+    def sprite(self, name: str, centre: Point, size: float) -> None:
+        self.picture(art.sprite(name, self.pixels(size)), centre)
+
+    def icon(self, name: str, centre: Point, colour: Colour, size: float = 16) -> None:
+        self.picture(art.icon(name, self.pixels(size), colour), centre)
+
+    # Text
+
+    def width_of(self, words: str, size: float = BODY, bold: bool = False) -> float:
+        return art.text_width(words, self.pixels(size), bold) / self.scale
+
+    def text(
+        self, words: str, box: Box, colour: Colour | None = None, size: float = BODY, bold: bool = False,
+        align: Align = "left",
+    ) -> float:  # fmt: skip
+        """One line, halfway down the box, and cut short with … if it is too long. Returns its width."""
+        height, rect = self.pixels(size), self.rect(box)
+        image = art.text(
+            _shortened(words, height, bold, rect.width + 2), height, bold, colour or self.theme.ink
+        )
+        spare = rect.width - image.width
+        x = rect.x + (0 if align == "left" else spare if align == "right" else spare // 2)
+        self.surface.blit(image, (x, rect.y + (rect.height - image.height) // 2))
+        return image.width / self.scale
+
+    def heading(self, words: str, box: Box) -> None:
+        capitals = "".join(letter.upper() if letter.isascii() else letter for letter in words)  # α stays α
+        self.text(capitals, box, self.theme.muted, 12.5, bold=True)
+
+    def spans(self, spans: Sequence[Span], box: Box, size: float = BODY) -> None:
+        """One line in several colours, made smaller if that is what it takes to fit."""
+        while size > 9 and sum(self.width_of(each.text, size, each.bold) for each in spans) > box.width:
+            size -= 0.5
+        for span in spans:
+            box = box.cut_left(self.text(span.text, box, span.colour, size, span.bold))[1]
+
+    def wrap(self, words: str, width: float, size: float = BODY, bold: bool = False) -> tuple[str, ...]:
+        return _wrapped(words, self.pixels(size), bold, self.pixels(width))
+
+    def height_of(self, words: str, width: float, size: float = BODY) -> float:
+        return len(self.wrap(words, width, size)) * size * LINE_HEIGHT
+
+    def paragraph(
+        self, words: str, box: Box, colour: Colour | None = None, size: float = BODY, *, middle: bool = False,
+        align: Align = "left",
+    ) -> Box:  # fmt: skip
+        """Wrapped text, from the top of the box or around its middle. Returns the room left below it."""
+        while size > 12 and self.height_of(words, box.width, size) > box.height + 2:
+            size -= 0.5
+        lines, height = list(self.wrap(words, box.width, size)), size * LINE_HEIGHT
+        room = max(1, int((box.height + 2) / height))
+        if len(lines) > room:
+            lines[room - 1 :] = [" ".join(lines[room - 1 :])]
+        used = box.centred(box.width, len(lines) * height) if middle else box.cut_top(len(lines) * height)[0]
+        for line, place in zip(lines, used.lines(len(lines), height), strict=True):
+            self.text(line, place, colour, size, align=align)
+        return box.cut_top(used.bottom - box.y)[1]
+
+
+def between(start: Point, end: Point, share: float) -> Point:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+@lru_cache(maxsize=2048)
+def _shortened(words: str, size: int, bold: bool, width: int) -> str:
+    if art.text_width(words, size, bold) <= width:
+        return words
+    return (
+        words[: _letters_that_fit(words, size, bold, width - art.text_width("…", size, bold))].rstrip() + "…"
+    )
+
+
+@lru_cache(maxsize=256)
+def _wrapped(words: str, size: int, bold: bool, width: int) -> tuple[str, ...]:
+    lines = []
+    for rest in words[:2000].split("\n"):
+        while art.text_width(rest, size, bold) > width and len(rest) > 1:
+            fit = max(1, _letters_that_fit(rest, size, bold, width))
+            space = rest.rfind(" ", 1, fit + 1)
+            cut = space if space > 0 else fit
+            lines.append(rest[:cut])
+            rest = rest[cut:].lstrip()
+        lines.append(rest)
+    return tuple(lines)
+
+
+def _letters_that_fit(words: str, size: int, bold: bool, width: int) -> int:
+    return bisect.bisect_right(
+        range(1, len(words) + 1), width, key=lambda count: art.text_width(words[:count], size, bold)
+    )

@@ -1,0 +1,37 @@
+"""A command is one row of the table that gives the keys, the buttons and the help screen."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pygame
+
+Action = Callable[[], object]
+_KEY_NAMES = {"return": "Enter", "escape": "Esc", "=": "+", "page up": "PageUp", "page down": "PageDown"}
+
+
+class Command(NamedTuple):
+    key: str  # such as "S", "Space", "Left" or "Ctrl+Shift+Z"
+    label: str  # on its button
+    action: Action
+    help: str = ""  # empty keeps it off the help screen
+    enabled: bool = True
+    active: bool = False  # switched on, or chosen
+
+
+Commands = dict[str, Command]
+
+
+def key_name(event: pygame.Event) -> str:
+    """A key press as commands name it. Cmd counts as Ctrl."""
+    name = pygame.key.name(event.key)
+    name = name[1:-1] if len(name) == 3 and name[0] == "[" else name  # the number pad
+    control = event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
+    typed = getattr(event, "unicode", "")
+    if not control and len(typed) == 1 and typed.isprintable() and not (typed.isalpha() or typed.isspace()):
+        return _KEY_NAMES.get(typed, typed)  # digits and signs need Shift on some keyboards
+    name = _KEY_NAMES.get(name, name.capitalize())
+    return "Ctrl+" * bool(control) + "Shift+" * bool(event.mod & pygame.KMOD_SHIFT) + name
+
+
+def key_label(key: str) -> str:
+    return {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "-": "−"}.get(key, key)

@@ -1,0 +1,117 @@
+"""Every learning option, with where its value came from."""
+
+from collections.abc import Callable
+from functools import partial
+
+from gridlab.core.settings import KINDS, OPTIONS
+from gridlab.core.world import World
+from gridlab.lab.options import NEED_A_FRESH_RUN, Choice, Options, matters
+from gridlab.lab.workbench import with_option
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.dialogs.frame import draw_frame
+from gridlab.ui.shell import Dialog, Shell
+from gridlab.ui.widgets.buttons import button_row, icon_button, segments
+from gridlab.ui.widgets.fields import field
+from gridlab.ui.widgets.notices import banner
+from gridlab.worlds.writer import value_text
+
+_ROW = 47
+_ORIGINS = {"automatic": "auto", "level": "level", "you": "yours"}
+
+
+class SettingsDialog(Dialog):
+    def __init__(
+        self, shell: Shell, world: World, choice: Callable[[], Choice], change: Callable[[Options], object],
+        title: str = "All settings",
+    ) -> None:  # fmt: skip
+        super().__init__(shell)
+        self.world, self._choice, self._change, self.title = world, choice, change, title
+
+    def commands(self) -> Commands:
+        options = self._choice().options
+        only_agent = {name: value for name, value in options.items() if name == "agent"}
+        automatic = Command(
+            "A", "Make all automatic", partial(self._change, only_agent), enabled=options != only_agent
+        )
+        return super().commands() | {"automatic": automatic}
+
+    def draw(self, ui: Ui) -> None:
+        choice = self._choice()
+        names = [name for name in OPTIONS if self._is_offered(name, choice)]
+        rows = (len(names) + 1) // 2
+        reason, rest = draw_frame(ui, self, self.title, 1160, 190 + rows * _ROW).cut_top(44, 10)
+        banner(
+            ui,
+            reason,
+            choice.reason or "Your choices beat the level's suggestions, which beat the automatic ones.",
+        )
+        footer, rest = rest.cut_bottom(36, 10)
+        for column, some in zip(rest.columns(2, 30), (names[:rows], names[rows:]), strict=True):
+            for row, name in zip(column.lines(len(some), _ROW), some, strict=True):
+                self._draw_row(ui, row, name, choice)
+        footer = button_row(ui, footer, [self.commands()["automatic"]])
+        ui.text(
+            "* Changing this starts a new run. Tab moves on, and Enter applies.",
+            footer,
+            ui.theme.muted,
+            SMALL,
+            align="right",
+        )
+
+    def _is_offered(self, name: str, choice: Choice) -> bool:
+        agents = OPTIONS[name].agents
+        if name == "agent" or (name == "policy" and not self.world.policies):
+            return False
+        return not agents or choice.settings.agent in agents
+
+    def _draw_row(self, ui: Ui, row: Box, name: str, choice: Choice) -> None:
+        theme, option, value = ui.theme, OPTIONS[name], getattr(choice.settings, name)
+        in_use, origin = matters(name, choice.settings), choice.origins[name]
+        source, rest = row.cut_right(58, 6)
+        words = ("learned", *self.world.policies) if name == "policy" else option.choices
+        entry, text = rest.cut_right(200 if len(words) > 2 else 132, 6)
+        label, about = text.inset(0, 4).rows(2)
+        ui.text(
+            option.label + " *" * (name in NEED_A_FRESH_RUN),
+            label,
+            theme.ink if in_use else theme.faint,
+            bold=True,
+        )
+        ui.paragraph(option.help, about, theme.muted if in_use else theme.faint, 13)
+
+        entry = entry.centred(entry.width, 32)
+        choices = {"no": False, "yes": True} if KINDS[name] is bool else {word: word for word in words}
+        if choices:
+            commands = [
+                Command("", word, partial(self._set, name, each), enabled=in_use, active=each == value)
+                for word, each in choices.items()
+            ]
+            segments(ui, entry, commands, SMALL)
+        else:
+            field(
+                ui,
+                name,
+                entry,
+                value_text(name, value),
+                lambda typed: self._set(name, typed or None),
+                enabled=in_use,
+            )
+        ui.text(_ORIGINS[origin], source, theme.accent if origin == "you" else theme.muted, 13)
+        if name in choice.options:
+            undo = Command("", "", partial(self._set, name, None), "Make it automatic again")
+            icon_button(ui, source.cut_right(22)[0].centred(22, 24), undo, "close")
+
+    def _set(self, name: str, value: object) -> None:
+        """Typing α or ε changes that number alone: the decay that is on show stays."""
+        choice = self._choice()
+        options = with_option(choice.options, name, value)
+        if (
+            name in ("alpha", "epsilon")
+            and value is not None
+            and getattr(choice.settings, f"{name}_decay") != "constant"
+        ):
+            options[f"{name}_decay"] = getattr(choice.settings, f"{name}_decay")
+        self._change(options)

@@ -1,0 +1,22 @@
+"""Starting pygame's display, and no more of pygame: its sound system prints errors where there is none."""
+
+import os
+
+import pygame
+
+from gridlab.core.errors import GridlabError
+
+
+def start_display() -> None:
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    advice = "'gridlab train LEVEL' learns without one, and --picture OUT.png draws the result"
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise GridlabError(f"there is no display to open a window on ({error}); {advice}") from error
+    driver = pygame.display.get_driver()
+    if driver in ("offscreen", "dummy") and os.environ.get("SDL_VIDEODRIVER") != driver:
+        pygame.display.quit()
+        raise GridlabError(f"there is no display to open a window on; {advice}")
+    if driver == "x11":  # we draw in memory, and a detour through OpenGL can take longer than a frame
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")

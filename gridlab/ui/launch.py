@@ -1,0 +1,45 @@
+"""Opening the window."""
+
+import sys
+from pathlib import Path
+
+import pygame
+
+from gridlab.lab.run import Run
+from gridlab.lab.workbench import Workbench
+from gridlab.ui import art
+from gridlab.ui.app import LAYOUT_SIZE, App
+from gridlab.ui.display import start_display
+from gridlab.ui.shell import Shell
+
+SMALLEST_WINDOW = (1024, 640)
+
+
+def open_window(run: Run, screen: str = "learn", path: Path | None = None, request: object = None) -> None:
+    """Returns when the window is closed. `path` is the level's file, to be read again when it changes."""
+    shell = Shell(Workbench(run, path))
+    shell.go(screen, request)
+    start_display()
+    window = _new_window()
+    app = App(shell, window)
+    try:
+        app.run()
+    finally:
+        try:
+            if app.running:  # Ctrl-C, or a crash: keep the work all the same
+                app.close()
+        finally:
+            window.destroy()
+    if app.kept:
+        print(f"Your run is kept in {app.kept}\nCtrl+O in the window lists it.", file=sys.stderr)
+
+
+def _new_window() -> pygame.Window:
+    width, height = pygame.display.get_desktop_sizes()[0]
+    fit = min(0.85 * width / LAYOUT_SIZE[0], 0.85 * height / LAYOUT_SIZE[1])
+    size = [max(round(side * fit), least) for side, least in zip(LAYOUT_SIZE, SMALLEST_WINDOW, strict=True)]
+    window = pygame.Window("gridlab", size, resizable=True, allow_high_dpi=True)
+    window.minimum_size = SMALLEST_WINDOW
+    window.set_icon(art.sprite("penguin", 128))
+    pygame.key.set_repeat(350, 70)
+    return window

@@ -1,0 +1,335 @@
+"""Learn: watch an agent learn, a step or a million at a time."""
+
+import time
+from functools import partial
+
+from gridlab.core.errors import GridlabError
+from gridlab.lab.diagnosis import Diagnosis, diagnose
+from gridlab.lab.explain import Update, backward_steps, explain, q_during_backward_pass
+from gridlab.lab.options import Options
+from gridlab.lab.player import Player, Race
+from gridlab.lab.words import count, event_words
+from gridlab.lab.workbench import with_option
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Action, Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.dialogs.agents import agent_menu
+from gridlab.ui.dialogs.settings import SettingsDialog
+from gridlab.ui.shell import Screen, Shell, cut_bar, draw_bar
+from gridlab.ui.tempo import FOLLOWABLE, Tempo
+from gridlab.ui.views.actors import Actor, draw_actor, is_dramatic
+from gridlab.ui.views.arithmetic import draw_update, outline_update
+from gridlab.ui.views.knowledge import knowledge_of
+from gridlab.ui.widgets import agent_card
+from gridlab.ui.widgets.board_card import BoardCard, arrange
+from gridlab.ui.widgets.buttons import button_row, icon_button, link, play_button
+from gridlab.ui.widgets.notices import banner
+from gridlab.ui.widgets.score_card import ScoreCard
+from gridlab.ui.widgets.sliders import captioned, progress_bar, slider
+
+_UPDATE_HEIGHT = 152
+_GRADING_SHARE = 0.1  # of the time for work, while racing
+_FRAMES_PER_REFRESH = 12  # of the cards, while racing
+
+
+class LearnScreen(Screen):
+    title = "Learn"
+    about = "Watch an agent learn"
+    draws_in_panels = True
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.player, self.tempo = Player(shell.bench), Tempo()
+        self.card, self.score_card = BoardCard(shell), ScoreCard()
+        self.diagnosis: Diagnosis | None = None
+        self._frames = 0
+        self._update_shows: object = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.tempo.busy or self.player.race or self.bench.job or self.bench.grader.busy)
+
+    @property
+    def _racing(self) -> bool:
+        return bool(self.player.race) or (self.tempo.playing and self.tempo.speed > FOLLOWABLE)
+
+    def enter(self) -> None:
+        self.player.race, self.diagnosis = None, None
+        self.tempo.skip()
+
+    def leave(self) -> None:
+        self._pause()
+
+    def poll(self) -> bool:
+        before, self.diagnosis = self.diagnosis, None if self.bench.job else diagnose(self.bench.grader)
+        return self.diagnosis != before and not self.busy
+
+    def update(self, seconds: float, deadline: float) -> None:
+        self._frames += 1
+        due, racing = self.tempo.steps_due(seconds), self._racing
+        if self.bench.job:
+            self.bench.work_until(deadline)
+            return
+        if racing:
+            now = time.perf_counter()
+            regrade = self._frames % _FRAMES_PER_REFRESH == 0
+            self.bench.work_until(now + _GRADING_SHARE * (deadline - now), regrade=regrade)
+        self._guarded(partial(self._learn, due, deadline))
+        if not racing:
+            self.bench.work_until(deadline)
+
+    def commands(self) -> Commands:
+        run, player = self.bench.run, self.player
+        going, racing = self.tempo.playing or bool(player.race), player.race is Race.PLANNED_END
+        unrewarded = run.highlights.first_reward_step is None
+        fix = self.diagnosis.fix_label if self.diagnosis else ""
+        commands = {
+            "play": Command(
+                "Space", "Pause" if going else "Play", self._play_or_pause, "Play or pause", active=going
+            ),
+            "back": Command("B", "Back", self._step_back, "One step back in time", run.steps > 0),
+            "step": Command(
+                "S", "Step", partial(self._guarded, self._single_step), "One step, with its arithmetic"
+            ),
+            "episode": Command(
+                "E", "Episode", partial(self._race, Race.EPISODE_END), "To the end of the episode"
+            ),
+            "fast": Command(
+                "F",
+                "Fast-forward",
+                partial(self._race, Race.PLANNED_END),
+                "At full speed to the planned end",
+                active=racing,
+            ),
+            "reward": Command(
+                "U",
+                "Run until the first reward",
+                partial(self._race, Race.FIRST_REWARD),
+                "Run until the first reward",
+                unrewarded,
+            ),
+            "reset": Command("R", "Reset", self._reset, "Start again, knowing nothing"),
+            "undo": Command(
+                "Ctrl+Z", "Undo", self.bench.undo, "Bring back the last run", self.bench.can_undo
+            ),
+            "agent": Command("G", "Agent", self._choose_agent, "Choose among all the agents"),
+            "settings": Command("C", "All settings", self._open_settings, "Change any setting"),
+            "fix": Command("K", fix, self._apply_fix, "Apply the fix for a stuck run", bool(fix)),
+        }
+        return (
+            commands
+            | self.tempo.commands()
+            | self.score_card.commands(self.bench.world)
+            | self.card.commands()
+        )
+
+    # Drawing
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        bench, run, racing = self.bench, self.bench.run, self._racing
+        index = self.player.backward_index
+        moment = id(run), run.steps, index, len(run.cuts), bench.grader.version, bench.job is None
+        if bench.job is None or ui.held:  # else it would flicker through the checkpoint on its way
+            knowledge = partial(knowledge_of, bench.grader)
+            self.card.show(
+                run.world, moment, lambda: knowledge(q_during_backward_pass(run, index)), racing=racing
+            )
+
+        def staggered(offset: int) -> object:
+            """While racing, the cards take turns to be drawn."""
+            return (self._frames + offset) // _FRAMES_PER_REFRESH if racing else moment
+
+        bar, rest = cut_bar(box)
+        layout = arrange(rest, run.world)
+        agent, update, score = layout.cards(agent_card.HEIGHT, _UPDATE_HEIGHT)
+        board_shows = self.card.version, self.tempo.progress, racing, self.diagnosis, bench.problem
+        ui.panel("board", layout.board, board_shows, partial(self._draw_board, ui))
+        ui.panel("agent", agent, staggered(2), partial(self._draw_agent, ui))
+        if bench.job is None or ui.redraw_all:
+            self._update_shows = staggered(6)
+        ui.panel("update", update, self._update_shows, partial(self._draw_update, ui))
+        ui.panel("score", score, staggered(10), partial(self.score_card.draw, ui, grader=bench.grader))
+        buttons, timeline = bar.cut_left(826)
+        ui.panel(
+            "buttons",
+            buttons,
+            (self.tempo.playing, self.player.race, run.steps > 0),
+            partial(self._draw_buttons, ui),
+        )
+        ui.panel("timeline", timeline, moment, partial(self._draw_timeline, ui))
+
+    def _update(self) -> Update | None:
+        return None if self.player.race else explain(self.bench.run, self.player.backward_index)
+
+    def _draw_board(self, ui: Ui, box: Box) -> None:
+        run, world = self.bench.run, self.bench.world
+        geometry, strip = self.card.draw(ui, box)
+        step, update = run.last_step, self._update()
+        if update and not self._racing:
+            outline_update(ui, world, geometry, update)
+        if not self.player.race:
+            state = run.position.state if run.position.length else int(world.start.argmax())
+            draw_actor(ui, world, geometry, Actor(state, step.outcome if step else None, self.tempo.progress))
+
+        if self.bench.problem:
+            banner(ui, strip, self.bench.problem, "bad")
+        elif self.diagnosis:
+            banner(
+                ui,
+                strip,
+                f"{self.diagnosis.evidence} {self.diagnosis.cause}",
+                "warning",
+                self.commands()["fix"],
+            )
+        elif run.furthest.steps == 0 and not run.began_with_table:
+            banner(
+                ui,
+                strip,
+                "The agent knows nothing yet. Press Space to watch it try, or F to fast-forward until it has learned.",
+            )
+        else:
+            told = step and not self._racing
+            self.card.draw_words(
+                ui,
+                strip,
+                event_words(world, step.outcome, timed_out=step.ended_episode) if step and told else "",
+            )
+
+    def _draw_agent(self, ui: Ui, box: Box) -> None:
+        commands = self.commands()
+        agent_card.draw_agent_card(
+            ui,
+            box,
+            self.bench.run,
+            self._set_agent,
+            self._set_options,
+            commands["agent"],
+            commands["settings"],
+        )
+
+    def _draw_update(self, ui: Ui, box: Box) -> None:
+        run, update = self.bench.run, self._update()
+        steps = backward_steps(run.last_step) if update else 0
+        title = f"Backward pass: {self.player.backward_index + 1:,} of {steps:,}" if steps else "Last update"
+        inside = ui.card(box, title if update else "This run")
+        corner = box.inset(10, 9).cut_top(26)[0]
+        if steps:
+            for way, icon, words in ((1, "right", "The next update"), (-1, "left", "The update before")):
+                place, corner = corner.cut_right(28)
+                possible = 0 <= self.player.backward_index + way < steps
+                icon_button(
+                    ui,
+                    place,
+                    Command("", "", partial(self.player.walk_backward_pass, way), words, possible),
+                    icon,
+                )
+        elif run.highlights.first_reward_step is None and run.world.rewarding.any():
+            link(ui, corner, self.commands()["reward"])
+        if update:
+            draw_update(ui, inside, update)
+            return
+        planned = run.settings.episodes
+        line, rest = inside.cut_top(24)
+        ui.text(f"{run.episodes:,} of {count(planned, 'planned episode')}", line)
+        track, rest = rest.cut_top(14, 6)
+        progress_bar(ui, track, run.episodes / planned)
+        advice = run.choice.reason + " " if run.steps == 0 and box.height < 200 else ""
+        if run.episodes >= planned:
+            advice = "Done. Press 2 to watch it play, or 3 to play against it. "
+        ui.paragraph(
+            f"{advice}Press S for one step and the arithmetic behind it.", rest, ui.theme.muted, SMALL
+        )
+
+    def _draw_buttons(self, ui: Ui, bar: Box) -> None:
+        commands = self.commands()
+        rest = play_button(ui, draw_bar(ui, bar), commands["play"])
+        rest = button_row(ui, rest, [commands[name] for name in ("back", "step", "episode", "fast", "reset")])
+        self.tempo.draw_slider(ui, Box(rest.x + 4, rest.y, bar.right - rest.x - 4, rest.height))
+
+    def _draw_timeline(self, ui: Ui, bar: Box) -> None:
+        run = self.bench.run
+        figures = f"{count(run.episodes, 'episode')} · {count(run.steps, 'step')}"
+        track = captioned(ui, draw_bar(ui, bar), "Timeline: drag to rewind", figures)
+        slider(ui, "timeline", track, self.player.timeline_share, self._go_to, self.player.nudge)
+
+    # Doing
+
+    def _learn(self, due: int, deadline: float) -> None:
+        player = self.player
+        if player.race:
+            finished = player.race_until(deadline)
+            if finished is Race.FIRST_REWARD and self.bench.run.highlights.first_reward_step is None:
+                self.shell.say("The planned episodes are over, and no reward has come.")
+        elif due and self.tempo.speed <= FOLLOWABLE:
+            self._step()
+        elif due:
+            player.advance(due, deadline)
+            self.tempo.act_out(dramatic=False)
+
+    def _guarded(self, action: Action) -> None:
+        """A fault in a student's agent pauses the run, and stays on show."""
+        try:
+            action()
+        except GridlabError as fault:
+            self._pause()
+            self.bench.problem = str(fault)
+
+    def _single_step(self) -> None:
+        self._pause()
+        self._step()
+
+    def _step(self) -> None:
+        if self.player.step() and (step := self.bench.run.last_step):
+            self.tempo.act_out(dramatic=is_dramatic(self.bench.world, step.outcome))
+            self.card.board.keep_in_view(self.bench.world, self.bench.world.next_state[step.outcome])
+
+    def _pause(self) -> None:
+        self.tempo.playing, self.player.race = False, None
+
+    def _play_or_pause(self) -> None:
+        if self.player.race:
+            self._pause()
+        else:
+            self.tempo.toggle()
+
+    def _race(self, race: Race) -> None:
+        already = self.player.race is race
+        self._pause()
+        self.tempo.skip()
+        if not already:
+            self.player.start_race(race)
+
+    def _step_back(self) -> None:
+        self._pause()
+        self.tempo.skip()
+        self.player.step_back()
+
+    def _go_to(self, share: float) -> None:
+        self._pause()
+        self.tempo.skip()
+        self.player.go_to(share)
+
+    def _reset(self) -> None:
+        self._pause()
+        self.shell.replacing_run(self.bench.restart)
+
+    def _set_options(self, options: Options) -> None:
+        self.shell.replacing_run(partial(self.bench.set_options, options))
+
+    def _set_agent(self, agent: str) -> None:
+        self._set_options(with_option(self.bench.run.choice.options, "agent", agent))
+
+    def _choose_agent(self) -> None:
+        agent_menu(self.shell, self.bench.run.settings.agent, self._set_agent).show()
+
+    def _open_settings(self) -> None:
+        SettingsDialog(self.shell, self.bench.world, lambda: self.bench.run.choice, self._set_options).show()
+
+    def _apply_fix(self) -> None:
+        diagnosis, self.diagnosis = self.diagnosis, None
+        if diagnosis and diagnosis.options is None:
+            self.shell.go("edit")
+        elif diagnosis and diagnosis.options is not None:
+            change = self.bench.restart if diagnosis.fresh_run else self.bench.set_options
+            self.shell.replacing_run(partial(change, diagnosis.options), "A new run, with the fix: press F.")

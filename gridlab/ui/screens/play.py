@@ -1,0 +1,332 @@
+"""Your turn: the arrow keys against the agent, which runs beside you as a ghost."""
+
+import secrets
+import time
+from functools import partial
+
+from gridlab.core.errors import GridlabError
+from gridlab.lab.games import Blunder, Tally, blunders
+from gridlab.lab.match import Match
+from gridlab.lab.run import Run
+from gridlab.lab.saving import needs_agent_file
+from gridlab.lab.words import action_word, count, event_words, number, percent
+from gridlab.ui.box import Box, square
+from gridlab.ui.canvas import SMALL, Span
+from gridlab.ui.commands import Command, Commands, key_label
+from gridlab.ui.controls import Ui
+from gridlab.ui.shell import GAP, Screen, Shell, cut_bar, draw_bar
+from gridlab.ui.tempo import Tempo
+from gridlab.ui.views.actors import Actor, draw_actor, is_dramatic
+from gridlab.ui.views.board import Board
+from gridlab.ui.views.marks import outline
+from gridlab.ui.views.sheet import Geometry, cell_of
+from gridlab.ui.views.table import draw_table
+from gridlab.ui.widgets.board_card import arrange
+from gridlab.ui.widgets.buttons import button_row
+from gridlab.ui.widgets.figures import draw_figures
+from gridlab.ui.widgets.notices import banner
+from gridlab.ui.widgets.sliders import progress_bar
+from gridlab.ui.widgets.zoom import draw_zoom_buttons, zoom_commands, zoom_control
+from gridlab.worlds.grid import GridWorld
+
+_GHOST_SPEED, _GHOST_HURRIES_AFTER = 8, 25  # steps a second; steps on its own
+_MOST_BLUNDERS = 5
+_KEYS_FOR_NUMBERED_ACTIONS = "ASDFGHJKQWERTYUIOP"
+
+
+class PlayScreen(Screen):
+    title = "Your turn"
+    about = "Play against the agent"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.board, self.tempo, self.ghost_tempo = Board(), Tempo(), Tempo()
+        self.trainee: Run | None = None  # an opponent being trained on the spot
+        self._matched: object = None  # what the match was made from
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.trainee or self.tempo.busy or self.ghost_tempo.busy or self.bench.grader.busy)
+
+    def enter(self) -> None:
+        self.bench.settle()
+        run = self.bench.run
+        if self._matched != (matched := (run, run.steps, len(run.cuts))):
+            self._matched, self.board, self.trainee = matched, Board(), None
+            self._begin_match(run)
+            if run.highlights.first_reward_step is None and not run.began_with_table and self._can_train:
+                self._train()
+
+    def update(self, seconds: float, deadline: float) -> None:
+        if self.trainee:
+            self._train_until(self.trainee, deadline)
+            return
+        match = self.match
+        self.tempo.steps_due(seconds)
+        for _ in range(self.ghost_tempo.steps_due(seconds)):
+            if not match.ghost.over:
+                match.move_ghost()
+                self._act_out_ghost()
+        self.bench.work_until(deadline)
+        if self.bench.grader.optimum:
+            match.let_optimum_play(self.bench.grader.optimum.solution.policy)
+
+    def commands(self) -> Commands:
+        world, ready = self.bench.world, self.trainee is None
+        moves = {
+            f"move {action}": Command(
+                key,
+                name.capitalize(),
+                partial(self._move, action),
+                name.capitalize(),
+                ready and not self.match.you.over,
+            )
+            for action, (name, key) in enumerate(zip(world.action_names, self._keys(), strict=False))
+        }
+        return moves | {
+            "next": Command(
+                "Space", "Next game", self._next_game, "The next game", ready and self.match.you.over
+            ),
+            "give up": Command(
+                "N",
+                "Give up",
+                self._next_game,
+                "Give this game up; it does not count",
+                ready and not self.match.you.over,
+            ),
+            "clear": Command(
+                "Backspace",
+                "Clear scores",
+                partial(self._begin_match, self.opponent),
+                "Clear the scoreboard",
+                ready,
+            ),
+            "train": Command(
+                "Ctrl+F",
+                "Train the agent",
+                self._train,
+                "Train the opponent to its planned end",
+                ready and self._can_train,
+            ),
+            **zoom_commands(self.board),
+        }
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        bar, rest = cut_bar(box)
+        layout, commands = arrange(rest, self.bench.world), self.commands()
+        strip, room = ui.card(layout.board).cut_bottom(44, 6)
+        self._draw_game(ui, room)
+        self._draw_words(ui, strip)
+        scores, moves = layout.cards(250)
+        self._draw_scoreboard(ui, scores)
+        self._draw_blunders(ui, ui.card(moves, "Your moves, graded by Q*"))
+        names = [name for name in commands if name.startswith("move")][:6] + [
+            "next",
+            "give up",
+            "clear",
+            "train",
+        ]
+        button_row(ui, draw_bar(ui, bar), [commands[name] for name in names], primary=commands["next"])
+
+    def _draw_game(self, ui: Ui, box: Box) -> None:
+        you, ghost, world = self.match.you, self.match.ghost, self.bench.world
+        if you.deal and ghost.deal:
+            yours, its = box.columns(2, GAP)
+            draw_table(ui, yours, you.deal, "You", self.tempo.progress)
+            if you.over:
+                draw_table(ui, its, ghost.deal, "Agent", self.ghost_tempo.progress)
+            else:  # its cards would give yours away
+                ui.rounded(its, ui.theme.well, radius=12)
+                ui.sprite("robot", its.moved(0, -30).centre, 110)
+                ui.text(
+                    "It gets the same totals, and shows them after you.",
+                    its.moved(0, 50),
+                    ui.theme.muted,
+                    align="centre",
+                )
+            return
+        geometry = self.board.draw(ui, box, world)
+        ui.add(zoom_control(self.board, geometry))
+        self._mark_blunders(ui, geometry)
+        draw_actor(
+            ui,
+            world,
+            geometry,
+            Actor(ghost.state, ghost.last_outcome, self.ghost_tempo.progress, rival=True),
+            0.17,
+        )
+        draw_actor(ui, world, geometry, Actor(you.state, you.last_outcome, self.tempo.progress), -0.13)
+        draw_zoom_buttons(ui, self.board, geometry)
+
+    def _draw_words(self, ui: Ui, strip: Box) -> None:
+        you, ghost, world = self.match.you, self.match.ghost, self.bench.world
+        if self.trainee:
+            words, track = strip.cut_top(26)
+            planned = self.trainee.settings.episodes
+            ui.text(
+                f"Training your opponent: {self.trainee.episodes:,} of {count(planned, 'episode')}…",
+                words,
+                bold=True,
+            )
+            progress_bar(ui, track, self.trainee.episodes / planned)
+        elif not you.outcomes:
+            keys = " ".join(map(key_label, self._keys()[: world.actions]))
+            advice = (
+                "Press H to hit or S to stick."
+                if you.deal
+                else f"You are the penguin: move with {keys}. The robot is the agent, with the same luck as you."
+            )
+            banner(ui, strip, advice)
+        else:
+            sides = ("You", you, ui.theme.accent), ("Agent", ghost, ui.theme.rival)
+            for line, (name, game, colour) in zip(
+                strip.rows(2), sides[: 1 if you.deal and not you.over else 2], strict=False
+            ):
+                figures = f"  {count(len(game.outcomes), 'step')}, reward {number(game.total_reward)}.  "
+                event = event_words(world, game.outcomes[-1], timed_out=game.timed_out)
+                ui.spans(
+                    [
+                        Span(name, colour, True),
+                        Span(figures, ui.theme.muted),
+                        Span(event, ui.theme.ink, True),
+                    ],
+                    line,
+                )
+
+    def _draw_scoreboard(self, ui: Ui, box: Box) -> None:
+        match, theme = self.match, ui.theme
+        labels = ("Games won", "Success", "Mean return", "Mean steps")
+        columns = [_figures(tally) for tally in (match.yours, match.agents, match.optimums)]
+        rows = list(zip(labels, *columns, strict=True))[0 if self.bench.world.knows_success else 2 :]
+        inside = ui.card(box, f"Scoreboard: {count(match.yours.games, 'game')}")
+        rest = draw_figures(
+            ui, inside, ("You", "Agent", "Optimal"), rows, (theme.accent, theme.rival, theme.good)
+        )
+        agent = f"{self.opponent.agent.title} after {count(self.opponent.episodes, 'episode')}"
+        agent = "your Q-table" if self.opponent.began_with_table and not self.opponent.episodes else agent
+        about = f"The agent is {agent}. It and the optimal policy for γ = {self.bench.run.settings.gamma:g} play each game with your luck."
+        ui.paragraph(about, rest.moved(0, 2), theme.muted, SMALL)
+
+    def _draw_blunders(self, ui: Ui, box: Box) -> None:
+        you, world, found = self.match.you, self.bench.world, self._blunders()
+        if found is None:
+            waiting = (
+                "Working out the true values…"
+                if you.over
+                else "After each game, your moves are set beside the best ones. A slip is not held against you."
+            )
+            ui.paragraph(waiting, box, ui.theme.muted)
+            return
+        summary, rest = box.cut_top(26, 2)
+        made = len(you.outcomes)
+        words = f"{made - len(found):,} of your {count(made, 'move')} {'was' if made - len(found) == 1 else 'were'} optimal."
+        ui.text(
+            words if found else "Perfect: every move was optimal.",
+            summary,
+            ui.theme.ink if found else ui.theme.good,
+            bold=True,
+        )
+        shown = found[: min(_MOST_BLUNDERS, int((rest.height - 20) / 27))]
+        for rank, (blunder, row) in enumerate(zip(shown, rest.lines(len(shown), 27), strict=True), 1):
+            badge, row = row.cut_left(20, 8)
+            _draw_rank(ui, badge, rank)
+            played, better = action_word(world, blunder.action), action_word(world, blunder.better_action)
+            used = ui.text(f"cost {number(blunder.cost, 2)}", row, ui.theme.next, bold=True, align="right")
+            ui.paragraph(
+                f"Move {blunder.number:,}, {played} at {world.describe_state(blunder.state)}: {better} was best",
+                row.cut_right(used, 6)[1],
+                middle=True,
+            )
+        if shown:
+            ui.text(
+                "A cost is the expected return given away.",
+                rest.cut_top(27 * len(shown))[1].cut_top(22)[0],
+                ui.theme.muted,
+                SMALL,
+            )
+
+    def _mark_blunders(self, ui: Ui, geometry: Geometry) -> None:
+        with ui.clipped(geometry.box):
+            for rank, blunder in reversed(list(enumerate((self._blunders() or [])[:_MOST_BLUNDERS], 1))):
+                cell = cell_of(self.bench.world, geometry, blunder.state)
+                outline(ui, cell, ui.theme.next)
+                _draw_rank(ui, square((cell.right - 15, cell.y + 15), 20), rank)
+
+    def _blunders(self) -> list[Blunder] | None:
+        optimum = self.bench.grader.optimum
+        return blunders(self.match.you, optimum.solution) if optimum and self.match.you.over else None
+
+    def _keys(self) -> list[str]:
+        world = self.bench.world
+        if isinstance(world, GridWorld):
+            return [name.capitalize() for name in world.action_names]
+        return (
+            [name[0].upper() for name in world.action_names]
+            if self.match.you.deal
+            else list(_KEYS_FOR_NUMBERED_ACTIONS)
+        )
+
+    def _begin_match(self, opponent: Run) -> None:
+        self.opponent = opponent
+        self.match = Match(
+            opponent.world, opponent.settings.max_steps, opponent.policy(), secrets.randbits(48)
+        )
+        self._stand_still()
+
+    def _next_game(self) -> None:
+        self.match.next_game()
+        self._stand_still()
+
+    def _stand_still(self) -> None:
+        self.ghost_tempo.playing = False
+        self.tempo.skip()
+        self.ghost_tempo.skip()
+
+    def _move(self, action: int) -> None:
+        match, ghost_moves = self.match, not self.match.ghost.over
+        match.move(action)
+        self.tempo.act_out(dramatic=is_dramatic(match.world, match.you.outcomes[-1]))
+        if ghost_moves:
+            self._act_out_ghost()
+        self.board.keep_in_view(match.world, match.you.state)
+
+    def _act_out_ghost(self) -> None:
+        """Once you are done it finishes alone, and faster if it dawdles."""
+        you, ghost, tempo = self.match.you, self.match.ghost, self.ghost_tempo
+        tempo.playing = you.over and not ghost.over
+        tempo.speed = _GHOST_SPEED * 2 ** min(
+            8, max(0, len(ghost.outcomes) - len(you.outcomes)) // _GHOST_HURRIES_AFTER
+        )
+        tempo.act_out(dramatic=is_dramatic(ghost.world, ghost.outcomes[-1]))
+
+    @property
+    def _can_train(self) -> bool:
+        return self.opponent.episodes < self.opponent.settings.episodes and not needs_agent_file(
+            self.opponent
+        )
+
+    def _train(self) -> None:
+        """A twin is trained, so that the run in Learn stays where it is."""
+        self.trainee = self.opponent.fork()
+
+    def _train_until(self, trainee: Run, deadline: float) -> None:
+        try:
+            trainee.advance(until_episode=trainee.settings.episodes, seconds=deadline - time.perf_counter())
+        except GridlabError:
+            self.trainee = None
+            raise
+        if trainee.episodes >= trainee.settings.episodes:
+            self.trainee = None
+            self._begin_match(trainee)
+
+
+def _figures(tally: Tally) -> tuple[str, ...]:
+    if not tally.games:
+        return ("–",) * 4
+    means = number(tally.total_reward / tally.games), number(tally.steps / tally.games)
+    return f"{tally.wins:,}", percent(tally.wins / tally.games), *means
+
+
+def _draw_rank(ui: Ui, box: Box, rank: int) -> None:
+    ui.circle(box.centre, 10, ui.theme.next)
+    ui.text(str(rank), box, ui.theme.card, SMALL, True, "centre")

@@ -1,0 +1,202 @@
+"""Watch it play: greedy games with learning off, and replays of training episodes."""
+
+import itertools
+import time
+from collections.abc import Callable
+from functools import partial
+
+from gridlab.lab.games import Game, Tally
+from gridlab.lab.highlights import Recording
+from gridlab.lab.player import Player, Race
+from gridlab.lab.words import count, event_words, number, percent
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.shell import Screen, Shell, cut_bar, draw_bar
+from gridlab.ui.tempo import Tempo
+from gridlab.ui.views.actors import Actor, draw_actor, is_dramatic
+from gridlab.ui.views.knowledge import knowledge_of
+from gridlab.ui.views.table import draw_table
+from gridlab.ui.widgets.board_card import BoardCard, arrange
+from gridlab.ui.widgets.buttons import button_row, option, play_button
+from gridlab.ui.widgets.figures import draw_figures
+from gridlab.ui.widgets.notices import banner
+
+_SOURCES = {
+    "greedy": ("G", "Greedy games", "Fresh games by the best-looking moves, with learning off"),
+    "last": ("E", "The last episode", "Replay the last training episode"),
+    "first_success": ("W", "The first success", "Replay the first training episode that was won"),
+    "best": ("B", "The best episode", "Replay the training episode with the highest return"),
+}
+
+
+class WatchScreen(Screen):
+    title = "Watch"
+    about = "Watch it play, with learning off"
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.card, self.tempo, self.player = BoardCard(shell), Tempo(fastest=5000), Player(shell.bench)
+        self.source = "greedy"
+        self._seeds = itertools.count()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.tempo.busy or self.player.race or self.bench.grader.busy)
+
+    def enter(self) -> None:
+        self.bench.settle()
+        self.player.race = None
+        self._choose("greedy")
+        self.tempo.playing = self._is_trained
+
+    def leave(self) -> None:
+        self.player.race = None
+
+    def update(self, seconds: float, deadline: float) -> None:
+        if self.player.race:
+            if self.player.race_until(deadline):
+                self.enter()
+            return
+        for _ in range(self.tempo.steps_due(seconds * (0.25 if self.game.deal else 1))):
+            self._step()
+            if time.perf_counter() > deadline or not self.tempo.playing:
+                break
+        self.bench.work_until(deadline)
+
+    def commands(self) -> Commands:
+        playing, run = self.tempo.playing, self.bench.run
+        commands = {
+            "play": Command(
+                "Space", "Pause" if playing else "Play", self.tempo.toggle, "Play or pause", active=playing
+            ),
+            "step": Command("S", "Step", self._single_step, "One move"),
+            "again": Command(
+                "R",
+                "New game" if self.source == "greedy" else "From the start",
+                self._new_game,
+                "Start again",
+            ),
+            "train": Command(
+                "F", "Train it", self._train, "Train to the planned end", run.episodes < run.settings.episodes
+            ),
+        }
+        for name, (key, label, about) in _SOURCES.items():
+            possible = name == "greedy" or self._recording(name) is not None
+            commands[name] = Command(
+                key, label, partial(self._choose, name), about, possible, name == self.source
+            )
+        return commands | self.tempo.commands() | self.card.commands()
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        grader, run, game, commands = self.bench.grader, self.bench.run, self.game, self.commands()
+        version = id(run), run.steps, grader.version
+        self.card.show(run.world, version, partial(knowledge_of, grader), racing=bool(self.player.race))
+        bar, rest = cut_bar(box)
+        layout = arrange(rest, run.world)
+        geometry, strip = self.card.draw(ui, layout.board)
+        draw_actor(ui, run.world, geometry, Actor(game.state, game.last_outcome, self.tempo.progress))
+        if self.player.race:
+            banner(ui, strip, f"Training: {run.episodes:,} of {count(run.settings.episodes, 'episode')}…")
+        elif not self._is_trained:
+            banner(
+                ui,
+                strip,
+                "This agent has learned nothing yet, so it will wander at random.",
+                command=commands["train"],
+            )
+        else:
+            last = game.last_outcome
+            self.card.draw_words(
+                ui, strip, "" if last is None else event_words(run.world, last, timed_out=game.timed_out)
+            )
+
+        sources, tally, this_game = layout.cards(172, 196)
+        for row, name in zip(ui.card(sources, "What to watch").lines(4, 31), _SOURCES, strict=True):
+            recording = self._recording(name)
+            option(
+                ui,
+                row,
+                commands[name],
+                f"episode {recording.number:,}" if recording else "" if name == "greedy" else "none yet",
+            )
+        self._draw_tally(ui, tally)
+        self._draw_game(ui, this_game)
+        rest = play_button(ui, draw_bar(ui, bar), commands["play"])
+        rest = button_row(ui, rest, [commands[name] for name in ("step", "again", "train")])
+        self.tempo.draw_slider(ui, rest.cut_left(200)[0].moved(8, 0))
+
+    def _draw_tally(self, ui: Ui, box: Box) -> None:
+        tally, grade = self.tally, self.bench.grader.grade
+        score = grade.score if grade and self.bench.grader.is_current else None
+
+        def sampled(total: float, write: Callable[[float], str] = number) -> str:
+            return write(total / tally.games) if tally.games else "–"
+
+        rows = [
+            ("Won", sampled(tally.wins, percent), percent(score.success_rate or 0) if score else "…"),
+            ("Out of time", sampled(tally.timeouts, percent), percent(score.timeout_rate) if score else "…"),
+            ("Mean return", sampled(tally.total_reward), number(score.expected_return) if score else "…"),
+            ("Mean steps", sampled(tally.steps), ""),
+        ]
+        inside = ui.card(box, f"Tally of {count(tally.games, 'greedy game')}")
+        draw_figures(ui, inside, ("these games", "exact"), rows[not self.bench.world.knows_success :])
+
+    def _draw_game(self, ui: Ui, box: Box) -> None:
+        game, recording = self.game, self._recording(self.source)
+        if game.deal:
+            draw_table(ui, box, game.deal, "Agent", self.tempo.progress)
+            return
+        inside = ui.card(box, f"Training episode {recording.number:,}" if recording else "This game")
+        figures, rest = inside.cut_top(66, 8)
+        steps = f"of {game.max_steps:,} steps" if recording else f"steps; the limit is {game.max_steps:,}"
+        shown = (f"{len(game.outcomes):,}", steps), (number(game.total_reward), "reward so far")
+        for place, (figure, label) in zip(figures.columns(2), shown, strict=True):
+            top, bottom = place.cut_top(44)
+            ui.text(figure, top, size=34, bold=True)
+            ui.text(label, bottom, ui.theme.muted, SMALL)
+        about = "Learning is off: the agent always takes its best-looking move, and nothing here changes what it knows."
+        if recording:
+            about = "As it happened, with its exploring moves and slips. The board shows what the agent knows now."
+        ui.paragraph(about, rest, ui.theme.muted, 14)
+
+    @property
+    def _is_trained(self) -> bool:
+        return self.bench.run.episodes > 0 or self.bench.run.began_with_table
+
+    def _recording(self, source: str) -> Recording | None:
+        return getattr(self.bench.run.highlights, source, None)
+
+    def _choose(self, source: str) -> None:
+        self.source, self.tempo.playing = source, True
+        if source == "greedy":
+            self.tally, self._policy = Tally(), self.bench.run.policy()
+        self._new_game()
+
+    def _new_game(self) -> None:
+        run, recording = self.bench.run, self._recording(self.source)
+        self.game = Game(
+            run.world, run.settings.max_steps, next(self._seeds), recording.outcomes if recording else None
+        )
+        self.tempo.skip()
+
+    def _single_step(self) -> None:
+        self.tempo.playing = False
+        self._step()
+
+    def _step(self) -> None:
+        game = self.game
+        if game.over:
+            self._new_game()
+            return
+        game.follow(self._policy)
+        if game.over and game.script is None:
+            self.tally.add(game)
+        self.tempo.act_out(dramatic=game.over or is_dramatic(game.world, game.outcomes[-1]))
+        self.tempo.playing &= not (game.over and game.script is not None)
+        self.card.board.keep_in_view(game.world, game.state)
+
+    def _train(self) -> None:
+        self.tempo.playing = False
+        self.player.start_race(Race.PLANNED_END)

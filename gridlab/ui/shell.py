@@ -1,0 +1,147 @@
+"""What every screen shares, and what a screen and a dialog are."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from gridlab.lab.workbench import Workbench
+from gridlab.ui.box import Box
+from gridlab.ui.commands import Action, Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.theme import load_theme
+from gridlab.ui.views.knowledge import Overlays
+from gridlab.ui.widgets.notices import Tone
+
+MARGIN, GAP, BAR_HEIGHT = 14, 12, 68
+
+
+class Message(NamedTuple):
+    words: str
+    tone: Tone
+    until: float
+
+
+class Shell:
+    def __init__(self, bench: Workbench, screen: str = "learn") -> None:
+        self.bench = bench
+        self.screen = screen  # the app notices a change, and switches
+        self.theme = load_theme()
+        self.overlays = Overlays()
+        self.dialogs: list[Dialog] = []  # the last is on top
+        self.message: Message | None = None
+        self.requests: dict[str, object] = {}  # by a screen's name: something that it is to show next
+
+    def go(self, screen: str, request: object = None) -> None:
+        self.screen = screen
+        self.dialogs.clear()
+        if request is not None:
+            self.requests[screen] = request
+
+    def say(self, words: str, tone: Tone = "plain") -> None:
+        self.message = Message(words, tone, time.perf_counter() + 1.5 + len(words) / 16)
+
+    def open(self, source: str | Path) -> None:
+        """A level or a saved run, in place of the present run."""
+        self.replacing_run(lambda: self.bench.open(source))
+        self.dialogs.clear()
+
+    def replacing_run(self, action: Action, why: str = "A new run.") -> None:
+        """Do something that may set the run aside, and say how to get it back if it does."""
+        before = self.bench.run
+        action()
+        if self.bench.run is not before and before.furthest.steps:
+            self.say(f"{why} Ctrl+Z in Learn brings the last one back.")
+
+
+class Screen:
+    """A tab. The app calls `commands` for keys and help, `draw` for each frame, then `update`."""
+
+    title = ""
+    about = ""  # for the help screen
+    draws_in_panels = (
+        False  # whether all its drawing is in `Ui.panel`s, so that the rest can be left as it is
+    )
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
+
+    @property
+    def bench(self) -> Workbench:
+        return self.shell.bench
+
+    @property
+    def busy(self) -> bool:
+        """Whether it wants frames though the user does nothing."""
+        return self.bench.grader.busy
+
+    def commands(self) -> Commands:
+        raise NotImplementedError
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        raise NotImplementedError
+
+    def update(self, seconds: float, deadline: float) -> None:
+        """`seconds` have passed. Work may go on until `time.perf_counter()` reaches the deadline."""
+        self.bench.work_until(deadline)
+
+    def enter(self) -> None:
+        """Called when it comes into view, and when the workbench gets another run while it is in view."""
+
+    def leave(self) -> None:
+        """Called when another screen takes over, and when the window closes."""
+
+    def poll(self) -> bool:
+        """Called ten times a second, busy or not. Returns whether there is something new to draw."""
+        return False
+
+    def open_file(self, path: Path) -> None:
+        """A file that was dropped on the window."""
+        self.shell.open(path)
+
+
+class Dialog:
+    """While one is open it has the keys and the mouse. Esc or a click outside closes it."""
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
+
+    def show(self) -> None:
+        self.shell.dialogs.append(self)
+
+    def close(self) -> None:
+        if self in self.shell.dialogs:
+            self.shell.dialogs.remove(self)
+
+    def closing(self, action: Callable[[], object]) -> Action:
+        def close_and_act() -> None:
+            self.close()
+            action()
+
+        return close_and_act
+
+    def commands(self) -> Commands:
+        return {"close": Command("Esc", "Close", self.close)}
+
+    def draw(self, ui: Ui) -> None:
+        raise NotImplementedError
+
+    @property
+    def busy(self) -> bool:
+        return False
+
+    def update(self, deadline: float) -> None:
+        """Work, while it is busy."""
+
+
+def cut_bar(box: Box) -> tuple[Box, Box]:
+    """A screen's strip of buttons along the bottom, and the room for its cards above."""
+    bar, rest = box.cut_bottom(BAR_HEIGHT)
+    return bar, rest.inset(MARGIN)
+
+
+def draw_bar(ui: Ui, bar: Box) -> Box:
+    """Returns the room for the buttons."""
+    ui.fill(bar, ui.theme.card)
+    ui.rule(bar.x, bar.y, bar.width)
+    return bar.inset(MARGIN, 15)

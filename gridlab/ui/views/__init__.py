@@ -1,0 +1,1 @@
+"""Drawing that only reads: boards, overlays, charts and cards. Pictures use them too."""

@@ -1,0 +1,129 @@
+"""The penguin and its rival: walking, bumping, slipping, falling and winning."""
+
+import math
+from typing import NamedTuple
+
+import pygame
+
+from gridlab.core.world import World
+from gridlab.ui import art
+from gridlab.ui.box import Point
+from gridlab.ui.canvas import Canvas, between
+from gridlab.ui.theme import Colour
+from gridlab.ui.views.marks import angle_of, outline
+from gridlab.ui.views.sheet import Geometry, cell_of
+from gridlab.worlds.grid import GridWorld
+from gridlab.worlds.level import CLIFF, DIRECTIONS, HOLE
+
+ARRIVED, FINISHED = 1.0, 2.0
+_FACING = {"left": "penguin-left", "right": "penguin-right", "up": "penguin-up", "down": "penguin"}
+_CONFETTI = 14
+
+
+class Actor(NamedTuple):
+    state: int  # where it stands, if there is no step to show
+    outcome: int | None = None
+    progress: float = FINISHED  # it moves from 0 to ARRIVED, and then falls or cheers until FINISHED
+    rival: bool = False
+
+
+def is_dramatic(world: World, outcome: int) -> bool:
+    """Whether something is still to be shown once the actor has arrived."""
+    return bool(world.ends[outcome]) or (
+        isinstance(world, GridWorld) and world.tiles[world.entered[outcome]] == CLIFF
+    )
+
+
+def draw_actor(canvas: Canvas, world: World, geometry: Geometry, actor: Actor, offset: float = 0.0) -> None:
+    """`offset` moves it sideways by that share of a tile, so that two can stand on one."""
+    with canvas.clipped(geometry.box.inset(-8)):
+        if isinstance(world, GridWorld):
+            _draw_on_grid(canvas, world, geometry, actor, offset)
+        else:
+            state = actor.state if actor.outcome is None else int(world.next_state[actor.outcome])
+            outline(
+                canvas,
+                cell_of(world, geometry, state),
+                canvas.theme.rival if actor.rival else canvas.theme.path,
+            )
+
+
+def _draw_on_grid(canvas: Canvas, world: GridWorld, geometry: Geometry, actor: Actor, offset: float) -> None:
+    size, outcome = min(max(geometry.size * (0.66 if offset else 0.76), 16), 96), actor.outcome
+
+    def spot(state: int) -> Point:
+        return cell_of(world, geometry, state).moved(offset * geometry.size, 0).centre
+
+    def figure(name: str, place: Point, *, shrink: float = 1.0, turn: float = 0.0) -> None:
+        image = art.sprite("robot" if actor.rival else name, canvas.pixels(size))
+        if shrink != 1 or turn or actor.rival:
+            image = pygame.transform.rotozoom(image, turn, max(shrink, 0.05))
+            image.set_alpha(190 if actor.rival else 255)
+        canvas.picture(image, place)
+
+    if outcome is None:
+        figure("penguin", spot(actor.state))
+        return
+    start, end = spot(int(world.state[outcome])), spot(int(world.entered[outcome]))
+    meant, went = (world.action_names[way[outcome]] for way in (world.action, world.moved))
+    after, tile = min(max(actor.progress - ARRIVED, 0), 1), world.tiles[world.entered[outcome]]
+    if actor.progress < ARRIVED:
+        swing = math.sin(math.pi * actor.progress)
+        x, y = between(start, end, (1 - math.cos(math.pi * actor.progress)) / 2)
+        if start == end:  # it bumps into something
+            x, y = _towards((x, y), went, 0.18 * swing * geometry.size)
+        if meant != went:
+            figure("penguin-falling", (x, y), turn=22 * swing)
+        else:
+            figure(_FACING[went], (x, y - 0.07 * size * swing))
+    elif tile == CLIFF and not world.ends[outcome] and after == 1:
+        figure("penguin-falling", (end[0], end[1] + 0.28 * geometry.size), shrink=0.3, turn=160)
+        figure("penguin", spot(int(world.next_state[outcome])))
+    elif tile == CLIFF:
+        figure(
+            "penguin-falling",
+            (end[0], end[1] + 0.28 * after * geometry.size),
+            shrink=1 - 0.7 * after,
+            turn=160 * after,
+        )
+    elif tile == HOLE:
+        splash = art.sprite("splash", canvas.pixels(size * 1.2))
+        canvas.picture(pygame.transform.smoothscale_by(splash, 0.4 + 0.6 * min(1, 2 * after)), end)
+        figure("penguin-falling", end, shrink=1 - 0.45 * after, turn=25 * after)
+    elif world.success[outcome]:
+        _draw_confetti(canvas, end, size, after)
+        figure("penguin-happy", (end[0], end[1] - 0.16 * size * abs(math.sin(2 * math.pi * after))))
+    else:
+        figure(_FACING[went], end)
+
+    if meant != went and not actor.rival and geometry.size >= 20:
+        _draw_arrow(canvas, start, meant, geometry.size, None)
+        _draw_arrow(canvas, start, went, geometry.size, canvas.theme.next)
+
+
+def _towards(point: Point, direction: str, distance: float) -> Point:
+    dy, dx = DIRECTIONS[direction]
+    return point[0] + dx * distance, point[1] + dy * distance
+
+
+def _draw_arrow(canvas: Canvas, start: Point, direction: str, tile: float, fill: Colour | None) -> None:
+    """Solid for the way it went, and hollow for the way it meant to go."""
+    theme = canvas.theme
+    edge = f'stroke="{art.paint(theme.card if fill else theme.ink)}" stroke-width="5" stroke-linejoin="round"'
+    edge += "" if fill else ' stroke-dasharray="11 7"'
+    body = f'<path d="M-44-13H2V-33L44 0 2 33V13H-44Z" fill="{art.paint(fill or theme.card)}" {edge}/>'
+    size = min(tile * 0.42, 48)
+    arrow = art.shape(f'<g transform="rotate({angle_of(direction)})">{body}</g>', canvas.pixels(size))
+    canvas.picture(arrow, _towards(start, direction, tile * 0.36))
+
+
+def _draw_confetti(canvas: Canvas, centre: Point, size: float, progress: float) -> None:
+    colours = (canvas.theme.path, *canvas.theme.series[:4])
+    for piece in range(_CONFETTI if 0 < progress < 1 else 0):
+        angle = 2 * math.pi * piece / _CONFETTI
+        reach = size * (0.3 + (0.5 + 0.15 * (piece % 3)) * math.sqrt(progress))
+        place = (
+            centre[0] + reach * math.cos(angle),
+            centre[1] + reach * math.sin(angle) + size * 0.3 * progress**2,
+        )
+        canvas.circle(place, size * 0.06 * (1.2 - progress), colours[piece % len(colours)])

@@ -1,0 +1,164 @@
+"""A line chart with axes, bands and a key."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from gridlab.core.world import Floats
+from gridlab.lab.words import number
+from gridlab.ui.box import Box, Point
+from gridlab.ui.canvas import SMALL, Canvas
+from gridlab.ui.theme import Colour
+
+_MARKED_POINTS = 12  # a line with no more than this shows each
+
+
+class Series(NamedTuple):
+    label: str
+    colour: Colour
+    x: Floats
+    y: Floats
+    low: Floats | None = None  # with `high`, a band around the line
+    high: Floats | None = None
+    width: float = 2
+
+
+class Guide(NamedTuple):
+    """A dashed level line."""
+
+    label: str
+    y: float
+
+
+class Axes(NamedTuple):
+    x_title: str = "episodes"
+    y_title: str = ""
+    percent: bool = False
+    x_range: tuple[float, float] | None = None
+    y_range: tuple[float, float] | None = None
+    write_y: Callable[[float], str] = number
+
+
+def draw_chart(
+    canvas: Canvas,
+    box: Box,
+    series: Sequence[Series],
+    axes: Axes,
+    guide: Guide | None = None,
+    size: float = SMALL,
+) -> None:
+    theme = canvas.theme
+    guide = guide if guide and math.isfinite(guide.y) else None
+    x_low, x_high = axes.x_range or (0, max([10.0, *(float(each.x[-1]) for each in series if len(each.x))]))
+    y_low, y_high = axes.y_range or ((0, 1) if axes.percent else _y_range(series, guide))
+
+    key, box = box.cut_bottom(_draw_key(canvas, box, series, guide, size, measure_only=True))
+    _draw_key(canvas, key, series, guide, size)
+    if axes.y_title:
+        title, box = box.cut_top(size + 4, 2)
+        canvas.text(axes.y_title, title, theme.muted, size)
+    y_ticks = _ticks(y_low, y_high, max(2, box.height / 52))
+    y_labels = [f"{tick:.0%}" if axes.percent else axes.write_y(tick) for tick in y_ticks]
+    margin = max((canvas.width_of(label, size) for label in y_labels), default=0) + 8
+    plot = Box(box.x + margin, box.y + 8, box.width - margin - 2, box.height - size - 16)
+    if plot.width < 20 or plot.height < 10:
+        return
+
+    def points(x: Floats, y: Floats) -> list[Point]:
+        across = plot.x + (x - x_low) / ((x_high - x_low) or 1) * plot.width
+        down = plot.bottom - np.clip(np.nan_to_num((y - y_low) / (y_high - y_low)), -2, 3) * plot.height
+        return list(zip(across.tolist(), down.tolist(), strict=True))
+
+    for (_, y), label in zip(points(y_ticks, y_ticks), y_labels, strict=True):
+        canvas.rule(plot.x, y, plot.width)
+        canvas.text(label, Box(box.x, y - 10, margin - 7, 20), theme.muted, size, align="right")
+    labels = Box(plot.x, plot.bottom + 4, plot.width, size + 4)
+    title_width = canvas.text(axes.x_title, labels, theme.muted, size, align="right")
+    x_ticks = _ticks(x_low, x_high, max(2, plot.width / 85))
+    for (x, _), tick in zip(points(x_ticks, x_ticks), x_ticks, strict=True):
+        label = _short(float(tick))
+        canvas.fill(Box(x, plot.bottom, 1, 4), theme.line)
+        if x + canvas.width_of(label, size) / 2 + 8 < plot.right - title_width:
+            canvas.text(label, labels._replace(x=x - 40, width=80), theme.muted, size, align="centre")
+
+    with canvas.clipped(plot.inset(-3)):
+        for each in series:
+            if each.low is not None and each.high is not None and len(each.x) > 1:
+                _draw_band(
+                    canvas, plot, points(each.x, each.low) + points(each.x, each.high)[::-1], each.colour
+                )
+        if guide:
+            start, end = points(np.array([x_low, x_high]), np.full(2, guide.y))
+            canvas.dashes(start, end, theme.ink, 1.2)
+        for each in series:
+            line = points(each.x, each.y)
+            canvas.line(line, each.colour, each.width)
+            for point in line if len(line) <= _MARKED_POINTS else ():
+                canvas.circle(point, each.width + 0.8, each.colour)
+
+
+def _draw_key(
+    canvas: Canvas,
+    box: Box,
+    series: Sequence[Series],
+    guide: Guide | None,
+    size: float,
+    *,
+    measure_only: bool = False,
+) -> float:
+    """Returns its height."""
+    entries: list[tuple[str, Colour | None]] = [(each.label, each.colour) for each in series if each.label]
+    entries += [(guide.label, None)] if guide else []
+    x, y, height = box.x, box.y, size + 6
+    for label, colour in entries:
+        width = canvas.width_of(label, size) + 20
+        if x > box.x and x + width > box.right:
+            x, y = box.x, y + height
+        if not measure_only:
+            ends = (x, y + height / 2 + 1), (x + 15, y + height / 2 + 1)
+            if colour:
+                canvas.line(ends, colour, 2.5)
+            else:
+                canvas.dashes(*ends, canvas.theme.ink, 1.2)
+            canvas.text(label, Box(x + 20, y, box.right - x - 20, height), canvas.theme.muted, size)
+        x += width + 12
+    return y - box.y + height if entries else 0
+
+
+def _draw_band(canvas: Canvas, plot: Box, outline: list[Point], colour: Colour) -> None:
+    corners = np.array(outline) * canvas.scale
+    first, last = corners.min(axis=0), corners.max(axis=0)
+    rect = pygame.Rect(first.tolist(), (last - first + 2).tolist()).clip(canvas.rect(plot))
+    band = pygame.Surface(rect.size, pygame.SRCALPHA)
+    pygame.draw.polygon(band, (*colour, 60), (corners - rect.topleft).tolist())
+    canvas.surface.blit(band, rect)
+
+
+def _y_range(series: Sequence[Series], guide: Guide | None) -> tuple[float, float]:
+    """The first episodes can be a hundred times worse than the rest, so they may run off the bottom."""
+    lines = [each.y[np.isfinite(each.y)] for each in series]
+    lines = [line for line in lines if len(line)] + ([np.array([guide.y])] if guide else [])
+    if not lines:
+        return 0.0, 1.0
+    high, lowest = max(float(line.max()) for line in lines), min(float(line.min()) for line in lines)
+    usual = min(float(np.median(line[len(line) // 2 :])) for line in lines)
+    low = max(lowest, usual - 1.5 * max(high - usual, abs(usual)))
+    margin = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else abs(high) * 0.5 or 1.0
+    return low if low == 0 else low - margin, high + margin
+
+
+def _ticks(low: float, high: float, most: float) -> Floats:
+    rough = (high - low) / most or 1.0
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+    return np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1, dtype=np.float64) * step
+
+
+def _short(value: float) -> str:
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= max(unit, 1e4):
+            return f"{value / unit:g}{suffix}"
+    return number(value)

@@ -1,0 +1,167 @@
+"""Turning numbers into colours, and the legend that turns them back."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from gridlab.core.world import Bools, Floats
+from gridlab.lab.words import number, percent
+from gridlab.ui.box import Box, square
+from gridlab.ui.canvas import SMALL, Canvas
+from gridlab.ui.theme import Colour, Theme
+from gridlab.ui.views.knowledge import Knowledge, any_action
+
+Pixels = NDArray[np.uint32]
+_SHADES = 128
+_MOST_SAMPLES = 4096
+
+
+class Shading(NamedTuple):
+    """`amounts` and `shown` have a column per action, or one for the whole tile."""
+
+    title: str
+    amounts: Floats
+    shown: Bools
+    tile_numbers: Floats
+    ramp: tuple[Colour, ...]
+    low: float
+    high: float
+    write: Callable[[float], str]
+    logarithmic: bool = False
+    far_below: float = -math.inf  # lower amounts get a colour of their own
+
+    @property
+    def marks_far_worse(self) -> bool:
+        return self.far_below > -math.inf
+
+    def colours(self, amounts: Floats, theme: Theme) -> Pixels:
+        low, high, scaled = self.low, self.high, amounts
+        if self.logarithmic:
+            low, high, scaled = math.log(low), math.log(high), np.log(np.maximum(amounts, low))
+        shade = np.nan_to_num((scaled - low) * ((_SHADES - 1) / (high - low))).clip(0, _SHADES - 1)
+        colours: Pixels = _shades(self.ramp).take(shade.astype(np.intp))
+        colours[amounts < self.far_below] = packed(theme.far_worse)
+        return colours
+
+
+def packed(colour: Colour) -> int:
+    return colour[0] << 16 | colour[1] << 8 | colour[2]
+
+
+def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | None:
+    q, known, values = knowledge.q, knowledge.known, knowledge.values
+    seen = any_action(known)
+    if colouring == "q" and knowledge.are_chances:
+        return Shading(
+            "Chance of move", q, known, (q * knowledge.policy).sum(axis=1), theme.values, 0, 1, percent
+        )
+    if colouring in ("q", "value"):
+        low, high = _value_range(values[seen])
+        if colouring == "value":
+            return Shading(
+                "State value", values[:, None], seen[:, None], values, theme.values, low, high, brief
+            )
+        # The range is that of the best moves. A cliff's -100 lies far below it, and is marked apart.
+        far_below, tried = low - max(high - low, abs(low)), _sample(q[known])
+        near = tried[tried >= far_below]
+        low = min(low, float(near.min(initial=low)))
+        far_below = far_below if len(near) < len(tried) else -math.inf
+        return Shading("Q-value", q, known, values, theme.values, low, high, brief, far_below=far_below)
+    if colouring == "visits" and knowledge.visits is not None:
+        visits = knowledge.visits @ np.ones(q.shape[1])
+        most = max(10.0, float(visits.max()))
+        return Shading(
+            "Visits", visits[:, None], visits[:, None] > 0, visits, theme.counts, 1, most, _count, True
+        )
+    if colouring == "traces" and knowledge.traces is not None:
+        traces = knowledge.traces
+        return Shading("Trace", traces, traces > 0, traces.max(axis=1), theme.counts, 0, 1, brief)
+    if colouring == "error" and knowledge.optimum and not knowledge.are_chances:
+        errors = np.abs(q - knowledge.optimum.solution.q)
+        shown = seen[:, None] & np.isfinite(errors)
+        high = float(np.quantile(_sample(errors[shown]), 0.9)) if shown.any() else 1.0
+        worst = np.where(shown, errors, 0).max(axis=1)
+        least_range = 0.05 * np.abs(values[seen]).max(initial=0.0)  # so that a good table looks good
+        return Shading(
+            "Gap to Q*", errors, shown, worst, theme.errors, 0, max(high, least_range) or 1.0, brief
+        )
+    return None
+
+
+def brief(value: float) -> str:
+    """In the few characters that a tile has room for."""
+    size = abs(value)
+    if size == 0 or not math.isfinite(size):
+        return number(value)
+    if size < 0.005:
+        return number(value, 1) if size >= 0.001 else f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+    return (f"{value:.2f}" if size < 9.995 else f"{value:.1f}" if size < 99.95 else _count(value)).replace(
+        "-", "−"
+    )
+
+
+def _count(value: float) -> str:
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= unit:
+            return number(value / unit, 2) + suffix
+    return f"{value:.0f}"
+
+
+def _value_range(values: Floats) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    if not values.any():
+        return 0.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    if low >= 0:
+        return 0.0, high
+    quarter, three_quarters = np.quantile(_sample(values), [0.25, 0.75])
+    low = max(low, float(quarter - 3 * (three_quarters - quarter))) if three_quarters > quarter else low
+    return (low, high) if high > low else (low, 0.0)
+
+
+def _sample(values: Floats) -> Floats:
+    return values[:: len(values) // _MOST_SAMPLES | 1]
+
+
+@lru_cache(maxsize=16)
+def _shades(ramp: tuple[Colour, ...]) -> Pixels:
+    stops, shares = np.linspace(0, 1, len(ramp)), np.linspace(0, 1, _SHADES)
+    red, green, blue = (
+        np.interp(shares, stops, channel).astype(np.uint32) for channel in zip(*ramp, strict=True)
+    )
+    shades: Pixels = red << 16 | green << 8 | blue
+    return shades
+
+
+def surface_of(pixels: Pixels) -> pygame.Surface:
+    """From packed colours, indexed [row, column]."""
+    surface = pygame.Surface(pixels.shape[::-1], depth=32)
+    pygame.surfarray.blit_array(surface, pixels.T)
+    return surface
+
+
+def draw_legend(canvas: Canvas, box: Box, shading: Shading | None) -> None:
+    """Needs a height of 56. The colour of what is far worse goes beside a wide legend, or else under it."""
+    if shading is None:
+        return
+    theme, (box, far_worse) = canvas.theme, box.cut_top(56, 2)
+    if shading.marks_far_worse and box.width > 240:
+        far_worse, box = box.cut_right(100, 14)
+        far_worse = far_worse.moved(0, 21)
+    title, rest = box.cut_top(20, 4)
+    bar, labels = rest.cut_top(12, 2)
+    canvas.heading(shading.title + (" (log scale)" if shading.logarithmic else ""), title)
+    rect = canvas.rect(bar)
+    canvas.surface.blit(pygame.transform.scale(surface_of(_shades(shading.ramp)[None]), rect.size), rect)
+    canvas.text(shading.write(shading.low), labels, theme.muted, SMALL)
+    beyond = "+" if shading.ramp is theme.errors else ""
+    canvas.text(shading.write(shading.high) + beyond, labels, theme.muted, SMALL, align="right")
+    if shading.marks_far_worse:
+        swatch, words = far_worse.cut_top(18)[0].cut_left(12, 6)
+        canvas.fill(square(swatch.centre, 12), theme.far_worse)
+        canvas.text(f"below {shading.write(shading.far_below)}", words, theme.muted, SMALL)

@@ -1,0 +1,136 @@
+"""Where a world's states go on the board, and which part of the board is in view."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+
+from gridlab.core.world import Ints, World
+from gridlab.ui.box import Box, Point
+from gridlab.ui.canvas import Canvas
+from gridlab.worlds.blackjack import BlackjackWorld
+from gridlab.worlds.grid import GridWorld
+
+BLANK = -1
+DETAILED = 9  # pixels; a smaller tile is one flat colour
+LARGEST_TILE = 170  # layout units
+CHART_WIDTH, CHART_GAP = 10, 2  # Blackjack, in tiles
+
+
+class Sheet(NamedTuple):
+    states: Ints  # per row and column, or BLANK
+    places: Ints  # per state: its row and column
+
+
+@lru_cache(maxsize=4)
+def sheet_of(world: World) -> Sheet:
+    states = np.arange(world.states)
+    if isinstance(world, BlackjackWorld):
+        # The book's two charts, with the highest sum on top. Blank tiles around them take the labels.
+        hands = [world.hand(state) for state in range(world.states)]
+        rows = np.array([23 - hand.total - hand.natural for hand in hands])
+        columns = np.array([hand.dealer + hand.usable_ace * (CHART_WIDTH + CHART_GAP) for hand in hands])
+        shape = 14, 2 * CHART_WIDTH + CHART_GAP + 1
+    else:
+        width = world.level.columns if isinstance(world, GridWorld) else math.ceil(math.sqrt(world.states))
+        rows, columns = np.divmod(states, width)
+        shape = int(rows[-1]) + 1, width
+    grid = np.full(shape, BLANK)
+    grid[rows, columns] = states
+    return Sheet(grid, np.stack([rows, columns], axis=1))
+
+
+class Geometry(NamedTuple):
+    """In pixels. Drawing and clicks both go by it."""
+
+    scale: float
+    shape: tuple[int, int]  # rows and columns
+    tile: float
+    origin: tuple[int, int]  # of the top left tile, which may be out of view
+    view: tuple[int, int, int, int]
+
+    @property
+    def box(self) -> Box:
+        """What is in view, in layout units."""
+        return Box(*(each / self.scale for each in self.view))
+
+    @property
+    def size(self) -> float:
+        """Of a tile, in layout units."""
+        return self.tile / self.scale
+
+    def cell(self, row: float, column: float) -> Box:
+        x, y = self.origin[0] + column * self.tile, self.origin[1] + row * self.tile
+        return Box(x / self.scale, y / self.scale, self.size, self.size)
+
+    def place_at(self, point: Point) -> tuple[int, int] | None:
+        """The row and column under a point."""
+        column, row = ((point[axis] * self.scale - self.origin[axis]) // self.tile for axis in (0, 1))
+        on_board = self.box.holds(point) and 0 <= row < self.shape[0] and 0 <= column < self.shape[1]
+        return (int(row), int(column)) if on_board else None
+
+    def in_view(self) -> tuple[slice, slice]:
+        """The rows and the columns."""
+        x, y, width, height = self.view
+        spans = (y - self.origin[1], height, self.shape[0]), (x - self.origin[0], width, self.shape[1])
+        rows, columns = (
+            slice(max(0, int(start // self.tile)), min(most, math.ceil((start + length) / self.tile)))
+            for start, length, most in spans
+        )
+        return rows, columns
+
+
+@dataclass
+class Camera:
+    zoom: float = 1.0  # 1 shows the whole board
+    centre: Point = (0.5, 0.5)  # as shares of its width and height
+
+    def geometry(self, canvas: Canvas, box: Box, shape: tuple[int, ...]) -> Geometry:
+        room, (rows, columns) = canvas.rect(box), shape
+        fit = max(0.01, min(room.width / columns, room.height / rows))
+        tile = min(fit * self.zoom, LARGEST_TILE * canvas.scale)
+        tile = math.floor(tile) if tile >= DETAILED else tile
+        board = pygame.Rect(0, 0, max(1, round(tile * columns)), max(1, round(tile * rows)))
+        board.topleft = (
+            _placed(room.x, room.width, board.width, self.centre[0]),
+            _placed(room.y, room.height, board.height, self.centre[1]),
+        )
+        view = board.clip(room)
+        return Geometry(
+            canvas.scale, (rows, columns), tile, board.topleft, (view.x, view.y, view.width, view.height)
+        )
+
+    def zoom_by(self, factor: float, geometry: Geometry, towards: Point | None = None) -> None:
+        """Keep what is under `towards` where it is."""
+        zoom = max(1.0, self.zoom * min(factor, max(1.0, LARGEST_TILE / geometry.size)))
+        middle = geometry.box.centre
+        x, y = towards or middle
+        drift = 1 - self.zoom / zoom
+        self.pan_by(((middle[0] - x) * drift, (middle[1] - y) * drift), geometry)
+        self.zoom = zoom
+
+    def pan_by(self, distance: Point, geometry: Geometry) -> None:
+        (rows, columns), corner, middle = geometry.shape, geometry.cell(0, 0), geometry.box.centre
+        self.centre = (
+            (middle[0] - corner.x - distance[0]) / (columns * geometry.size),
+            (middle[1] - corner.y - distance[1]) / (rows * geometry.size),
+        )
+
+    def keep_in_view(self, place: tuple[int, int], geometry: Geometry) -> None:
+        if self.zoom > 1 and not geometry.box.holds(geometry.cell(*place).centre):
+            self.centre = (place[1] + 0.5) / geometry.shape[1], (place[0] + 0.5) / geometry.shape[0]
+
+
+def _placed(start: int, room: int, length: int, centre: float) -> int:
+    """Where a board begins along one axis: in the middle if it fits, or else with no gap at either end."""
+    if length <= room:
+        return start + (room - length) // 2
+    return start + min(0, max(room - length, round(room / 2 - centre * length)))
+
+
+def cell_of(world: World, geometry: Geometry, state: int) -> Box:
+    row, column = sheet_of(world).places[state].tolist()
+    return geometry.cell(row, column)

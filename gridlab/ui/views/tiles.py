@@ -1,0 +1,115 @@
+"""Painting the tiles in view, all at once with numpy. Small tiles drop detail rather than frames."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from gridlab.core.world import Bools, Ints
+from gridlab.ui import art
+from gridlab.ui.canvas import Canvas
+from gridlab.ui.views.knowledge import any_action
+from gridlab.ui.views.scenery import Scenery
+from gridlab.ui.views.shading import Pixels, Shading, packed, surface_of
+from gridlab.ui.views.sheet import BLANK, DETAILED, Geometry
+from gridlab.worlds.level import DIRECTIONS
+
+_TEXTURED = 30  # pixels
+
+
+class Tiles:
+    """The tiles in view, to paint on."""
+
+    def __init__(self, canvas: Canvas, geometry: Geometry, sheet_states: Ints) -> None:
+        self.canvas, self.geometry = canvas, geometry
+        rows, columns = geometry.in_view()
+        self.grid = sheet_states[rows, columns]
+        self.corner = canvas.rect(geometry.cell(rows.start, columns.start)).topleft
+        self.tile = int(geometry.tile)
+
+    def where(self, wanted: Bools) -> Iterator[tuple[int, int, int]]:
+        """The state and the top left pixel of each wanted tile in view."""
+        rows, columns = np.nonzero(wanted[self.grid] & (self.grid != BLANK))
+        xs, ys = self.corner[0] + columns * self.tile, self.corner[1] + rows * self.tile
+        return zip(self.grid[rows, columns].tolist(), xs.tolist(), ys.tolist(), strict=True)
+
+    def stamp(self, wanted: Bools, kinds: NDArray[Any], picture: Callable[[Any], pygame.Surface]) -> None:
+        """Put the picture for each wanted state's kind in the middle of its tile."""
+        places = list(self.where(wanted))
+        kind_of = kinds[[state for state, _, _ in places]].tolist()
+        images = {kind: picture(kind) for kind in set(kind_of)}
+        offsets = {kind: [(self.tile - side) // 2 for side in image.size] for kind, image in images.items()}
+        self.canvas.surface.fblits(
+            [
+                (images[kind], (x + offsets[kind][0], y + offsets[kind][1]))
+                for kind, (_, x, y) in zip(kind_of, places, strict=True)
+            ]
+        )
+
+    def paint(
+        self, scenery: Scenery, shading: Shading | None = None, actions: tuple[str, ...] = ()
+    ) -> Pixels:
+        """Ground, colours and sprites. Returns the colours, per row, column and wedge."""
+        theme, grid = self.canvas.theme, self.grid
+        if self.geometry.tile < DETAILED:
+            return self._paint_from_afar(scenery, shading)
+        colours = scenery.ground[grid][..., None]
+        bare = np.ones(len(scenery.ground), dtype=bool)
+        if shading:
+            amounts, shown = shading.amounts[grid], shading.shown[grid]
+            colours = np.where(shown, shading.colours(amounts, theme), colours)
+            bare[grid[(shown & (amounts != shading.low)).any(axis=2)]] = False
+
+        seam = np.full((*grid.shape, 1), packed(theme.seam), np.uint32)
+        palette = np.concatenate([colours, seam], axis=2)
+        palette[grid == BLANK] = packed(theme.card)
+        wedges = _wedges(self.tile, actions if colours.shape[2] > 1 else ("whole",), self.canvas.pixels(1))
+        rows, columns = grid.shape
+        surface = pygame.Surface((columns * self.tile, rows * self.tile), depth=32)
+        pixels = pygame.surfarray.pixels2d(surface).T.reshape(rows, self.tile, columns, self.tile)
+        for row in range(rows):
+            pixels[row] = palette[row].take(wedges, axis=1, mode="wrap").transpose(1, 0, 2)
+        del pixels  # which unlocks the surface
+        self.canvas.surface.blit(surface, self.corner)
+
+        def sprite(name: str) -> pygame.Surface:
+            return art.sprite(name, self.tile)
+
+        if self.tile >= _TEXTURED:
+            self.stamp(bare & (scenery.textures != ""), scenery.textures, sprite)
+        self.stamp(scenery.gusts > 0, scenery.gusts, lambda _: sprite("wind"))
+        self.stamp_sprites(scenery, scenery.landmarks)
+        return colours
+
+    def stamp_sprites(self, scenery: Scenery, wanted: Bools) -> None:
+        if self.geometry.tile >= DETAILED:
+            self.stamp(wanted, scenery.sprites, lambda name: art.sprite(name, self.tile))
+
+    def _paint_from_afar(self, scenery: Scenery, shading: Shading | None) -> Pixels:
+        theme, grid = self.canvas.theme, self.grid
+        colours = scenery.from_afar[grid]
+        if shading:
+            shown = (any_action(shading.shown) & ~scenery.landmarks)[grid]
+            colours = np.where(shown, shading.colours(shading.tile_numbers[grid], theme), colours)
+        colours[grid == BLANK] = packed(theme.card)
+        size = [round(count * self.geometry.tile) for count in grid.shape[::-1]]
+        self.canvas.surface.blit(pygame.transform.scale(surface_of(colours), size), self.corner)
+        return colours[..., None]
+
+
+@lru_cache(maxsize=16)
+def _wedges(tile: int, actions: tuple[str, ...], seam: int) -> Ints:
+    """Per pixel of a tile: the action whose part it lies in, or one more than the last for the seam."""
+    y, x = np.indices((tile, tile)) - (tile - 1) / 2
+    if set(actions) == set(DIRECTIONS):
+        wedges = np.argmax(
+            [dy * y * 1.001 + dx * x for dy, dx in map(DIRECTIONS.__getitem__, actions)], axis=0
+        )
+    else:
+        wedges = np.indices((tile, tile))[1] * len(actions) // tile
+    width = max(1, seam) if tile > 14 else 0
+    wedges[:width], wedges[:, :width] = len(actions), len(actions)
+    return np.asarray(wedges, np.int64)

@@ -1,0 +1,81 @@
+"""The choice of agent, and the sliders for α, γ and ε."""
+
+from collections.abc import Callable
+from functools import partial
+
+from gridlab.core.agents import AGENTS
+from gridlab.core.settings import OPTIONS
+from gridlab.lab.options import Options, describe, matters
+from gridlab.lab.run import Run
+from gridlab.lab.words import number
+from gridlab.lab.workbench import with_constant
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command
+from gridlab.ui.controls import Control, Ui
+from gridlab.ui.widgets.buttons import link, segments
+from gridlab.ui.widgets.sliders import stepped_slider
+
+MAIN_AGENTS = ("mc", "sarsa", "q-learning")
+HEIGHT = 194
+_TWENTIETHS = tuple(step / 20 for step in range(21))
+STOPS = {
+    "alpha": (0.001, 0.002, 0.005, 0.01, 0.02, *_TWENTIETHS[1:]),
+    "gamma": (*(step / 10 for step in range(9)), 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999, 1),
+    "epsilon": (0, 0.01, 0.02, *_TWENTIETHS[1:]),
+    "trace_decay": _TWENTIETHS,
+    "planning_steps": (0, 1, 2, 5, 10, 20, 50, 100),
+}
+
+
+def draw_agent_card(
+    ui: Ui, box: Box, run: Run, choose: Callable[[str], object], change: Callable[[Options], object],
+    more: Command, settings: Command,
+) -> None:  # fmt: skip
+    inside = ui.card(box)
+    agents, rest = inside.cut_top(32, 6)
+    name = run.settings.agent
+    tabs = [
+        Command("", AGENTS[each].title, partial(choose, each), active=each == name) for each in MAIN_AGENTS
+    ]
+    other = (
+        more._replace(label="More…")
+        if name in MAIN_AGENTS
+        else more._replace(label=run.agent.title[:16], active=True)
+    )
+    segments(ui, agents, [*tabs, other], 14.5)
+
+    names = [each for each in STOPS if matters(each, run.settings)]
+    summary, rest = rest.cut_bottom(38, 2)
+    roomy = rest.height > 130
+    row_height = min(32.0 if roomy else 30.0, rest.height / len(names))
+    for row, each in zip(rest.lines(len(names), row_height), names, strict=True):
+        _draw_slider(ui, row, run, each, change)
+    if roomy and len(names) < 4:
+        ui.paragraph(
+            run.choice.reason, rest.cut_top(row_height * len(names))[1], ui.theme.muted, SMALL, middle=True
+        )
+    summary = link(ui, summary.inset(0, 7), settings).inset(0, -7)
+    ui.add(Control("settings in force", summary, hint=run.choice.reason))
+    phrases = [phrase.replace(" ", " ") for phrase in describe(run.settings) if not phrase.startswith("γ")]
+    ui.paragraph(
+        " · ".join(phrases).replace("(exponential)", "").replace("  ·", " ·"),
+        summary,
+        ui.theme.muted,
+        13,
+        middle=True,
+    )
+
+
+def _draw_slider(ui: Ui, row: Box, run: Run, name: str, change: Callable[[Options], object]) -> None:
+    value = getattr(run if name in ("alpha", "epsilon") else run.settings, name)  # as it has decayed by now
+    label, rest = row.cut_left(114)
+    figure, track = rest.cut_right(50, 2)
+    ui.text(OPTIONS[name].label, label)
+    ui.text(number(value, 4 if name == "gamma" else 2), figure, bold=True, align="right")
+
+    def move(new: float) -> None:
+        change(with_constant(run.choice.options, name, new))
+
+    about = OPTIONS[name].help
+    stepped_slider(ui, name, track, STOPS[name], value, move, about[0].upper() + about[1:])

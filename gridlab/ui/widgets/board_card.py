@@ -1,0 +1,234 @@
+"""The card that holds a board: its overlay switches, legend, zoom, tile inspector and line of words."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from gridlab.core.world import World
+from gridlab.ui.box import Box, Point
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.shell import GAP, Shell
+from gridlab.ui.views.board import Board
+from gridlab.ui.views.knowledge import Knowledge
+from gridlab.ui.views.marks import outline
+from gridlab.ui.views.shading import draw_legend
+from gridlab.ui.views.sheet import BLANK, Geometry, cell_of, sheet_of
+from gridlab.ui.views.tile_card import draw_tile_card
+from gridlab.ui.widgets.buttons import checkbox, option
+from gridlab.ui.widgets.zoom import draw_zoom_buttons, zoom_commands, zoom_control
+from gridlab.worlds.grid import GridWorld
+from gridlab.worlds.level import DIRECTIONS
+
+_SWITCH_WIDTH, _ROW = 150, 28
+_STRIP = 44
+_SIDE_WIDTH, _UNDER_HEIGHT = 430, 246
+_FRAMES_PER_REFRESH = 4  # while the numbers race, the eye cannot use more
+COLOURINGS = {
+    "q": ("Q", "Q-values", "Colour each move's wedge by its Q-value"),
+    "value": ("V", "State value", "Colour each tile by its best Q-value"),
+    "visits": ("N", "Visits", "Colour each tile by how often it was left"),
+    "error": ("X", "Error", "Colour each move by its gap to the true Q*"),
+    "traces": ("T", "Traces", "Colour the moves that share the next update"),
+    "nothing": ("0", "Nothing", "Show the plain level"),
+}
+_SWITCHES = {
+    "path": ("P", "Greedy path", "The greedy policy's likeliest route, slips included"),
+    "arrows": ("A", "Arrows", "Each tile's best-looking move, or all that tie"),
+    "numbers": ("D", "Numbers", "The digits behind the colours"),
+    "mistakes": ("M", "Mistakes", "Mark tiles whose greedy move is not optimal"),
+    "optimal": ("O", "Optimal policy", "Peek at the optimal arrows and path"),
+}
+
+
+class Arrangement(NamedTuple):
+    board: Box
+    rest: Box  # beside the board, or under a wide one
+
+    def cards(self, *heights: float) -> list[Box]:
+        """Side by side under a wide board. Beside a board, of these heights, and a last one for what is left."""
+        if self.rest.width > self.rest.height:
+            return self.rest.columns(len(heights) + 1, GAP)
+        cards, rest = [], self.rest
+        for height in heights:
+            card, rest = rest.cut_top(height, GAP)
+            cards.append(card)
+        return [*cards, rest]
+
+
+def arrange(box: Box, world: World) -> Arrangement:
+    """Whichever way gives the board clearly larger tiles."""
+    rows, columns = sheet_of(world).states.shape
+    beside = Arrangement(*box.cut_right(max(_SIDE_WIDTH, min(box.width * 0.33, 520)), GAP)[::-1])
+    under = Arrangement(*box.cut_bottom(max(_UNDER_HEIGHT, box.height * 0.34), GAP)[::-1])
+
+    def tile(arrangement: Arrangement) -> float:
+        room = _parts(arrangement.board).board
+        return min(room.width / columns, room.height / rows, 100)
+
+    return under if tile(under) > 1.15 * tile(beside) else beside
+
+
+class _Parts(NamedTuple):
+    board: Box
+    switches: Box
+    strip: Box
+
+
+def _parts(box: Box) -> _Parts:
+    inside = box.inset(14, 12)
+    if inside.height < 500:  # too low for one column of switches
+        switches, rest = inside.cut_right(2 * _SWITCH_WIDTH, 12)
+        strip, board = rest.cut_bottom(_STRIP, 6)
+    else:
+        strip, rest = inside.cut_bottom(_STRIP, 6)
+        switches, board = rest.cut_right(_SWITCH_WIDTH, 12)
+    return _Parts(board, switches, strip)
+
+
+class BoardCard:
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
+        self.board = Board()
+        self.world = shell.bench.world
+        self.knowledge: Knowledge | None = None
+        self.cursor: int | None = None  # the state that the arrow keys are inspecting
+        self.version: Hashable = None  # of the knowledge
+        self._next_refresh = 0.0
+        self._paint_seconds = 0.0
+        self._grip: Point | None = None
+
+    def show(
+        self, world: World, version: Hashable, knowledge: Callable[[], Knowledge], *, racing: bool = False
+    ) -> None:
+        """Fetch the knowledge if its version is new. While `racing`, only now and then."""
+        if world is not self.world:
+            self.world, self.board, self.cursor, self.knowledge = world, Board(), None, None
+        now = time.perf_counter()
+        if self.knowledge is None or (version != self.version and not (racing and now < self._next_refresh)):
+            self.knowledge, self.version = knowledge(), version
+            cost = time.perf_counter() - now + self._paint_seconds
+            self._next_refresh = now + max((_FRAMES_PER_REFRESH - 0.5) / 60, 15 * cost)
+
+    def commands(self) -> Commands:
+        overlays, knowledge = self.shell.overlays, self.knowledge
+        offered = self._colourings()
+        chosen = overlays.colouring if overlays.colouring in offered else "q"
+        commands = {
+            name: Command(key, label, partial(self._set, colouring=name), about, active=name == chosen)
+            for name, (key, label, about) in COLOURINGS.items()
+            if name in offered
+        }
+        if knowledge and knowledge.are_chances:
+            commands["q"] = commands["q"]._replace(label="Chances", help="Colour each move by its chance")
+            commands["value"] = commands["value"]._replace(help="Colour each tile by its baseline")
+        for name, (key, label, about) in _SWITCHES.items():
+            if name != "path" or isinstance(self.world, GridWorld):
+                is_on = getattr(overlays, name)
+                label = "Choices" if name == "arrows" and not isinstance(self.world, GridWorld) else label
+                commands[name] = Command(
+                    key, label, partial(self._set, **{name: not is_on}), about, active=is_on
+                )
+        for name, way in DIRECTIONS.items():
+            commands[name] = Command(
+                name.capitalize(), name, partial(self._move_cursor, *way), "Inspect a tile"
+            )
+        commands["no cursor"] = Command("Esc", "", partial(setattr, self, "cursor", None))
+        return commands | zoom_commands(self.board)
+
+    def draw(self, ui: Ui, box: Box) -> tuple[Geometry, Box]:
+        """Returns where the tiles are, and the strip for words under them."""
+        parts, commands = _parts(box), self.commands()
+        ui.card(box)
+        overlays = self.shell.overlays
+        overlays = overlays if overlays.colouring in commands else replace(overlays, colouring="q")
+        began = time.perf_counter()
+        geometry = self.board.draw(ui, parts.board, self.world, self.knowledge, overlays)
+        self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)
+        ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
+        draw_zoom_buttons(ui, self.board, geometry)
+        self._draw_switches(ui, parts.switches, commands)
+        self._inspect(ui, geometry)
+        return geometry, parts.strip
+
+    def draw_words(self, ui: Ui, strip: Box, event: str = "") -> None:
+        """What just happened, and under it what the overlay or the path has to say."""
+        first, second = strip.inset(2, 1).rows(2)
+        about = self._about_overlay() or self.board.path_words
+        ui.text(event, first if about else strip.inset(2), bold=True)
+        ui.paragraph(about, second if event else strip.inset(2, 0), ui.theme.muted, 14.5, middle=True)
+
+    def _about_overlay(self) -> str:
+        overlays, knowledge = self.shell.overlays, self.knowledge
+        if not knowledge or not (overlays.mistakes or overlays.colouring == "error"):
+            return ""
+        if knowledge.optimum is None:
+            return "Working out the true values…"
+        if knowledge.caveat:
+            return knowledge.caveat
+        return "× marks a tile whose greedy move is not optimal." if overlays.mistakes else ""
+
+    def _colourings(self) -> list[str]:
+        knowledge = self.knowledge
+        lacking = {
+            "visits": not knowledge or knowledge.visits is None,
+            "traces": not knowledge or knowledge.traces is None,
+            "error": not knowledge or knowledge.are_chances,
+        }
+        return [name for name in COLOURINGS if not lacking.get(name)]
+
+    def _draw_switches(self, ui: Ui, box: Box, commands: Commands) -> None:
+        colourings = [commands[name] for name in COLOURINGS if name in commands]
+        switches = [commands[name] for name in _SWITCHES if name in commands]
+        height = 24 + _ROW * len(colourings)
+        if box.width > _SWITCH_WIDTH + 1:
+            top, legend = box.cut_top(max(height, 24 + _ROW * len(switches)), 12)
+            left, right = top.columns(2)
+        else:
+            left, rest = box.cut_top(height, 14)
+            right, legend = rest.cut_top(24 + _ROW * len(switches), 14)
+        for place, title, entries, draw in (
+            (left, "Colour by", colourings, option),
+            (right, "Show", switches, checkbox),
+        ):
+            heading, rows = place.cut_top(20, 4)
+            ui.heading(title, heading.inset(9, 0))
+            for row, command in zip(rows.lines(len(entries), _ROW), entries, strict=True):
+                draw(ui, row, command)
+        draw_legend(ui, legend.inset(9, 0), self.board.shading)
+
+    def _inspect(self, ui: Ui, geometry: Geometry) -> None:
+        state = self.cursor
+        place = geometry.place_at(ui.mouse) if ui.hovered == "board" and not ui.held else None
+        if state is None and place:
+            state = int(sheet_of(self.world).states[place])
+        if state is not None and state != BLANK and self.knowledge:
+            cell = cell_of(self.world, geometry, state)
+            ui.floating.append(partial(outline, ui, cell, ui.theme.ink))
+            ui.floating.append(partial(draw_tile_card, ui, self.world, self.knowledge, state, cell))
+
+    def _set(self, **changes: object) -> None:
+        self.shell.overlays = replace(self.shell.overlays, **changes)  # type: ignore[arg-type]
+
+    def _move_cursor(self, down: int, across: int) -> None:
+        states, places = sheet_of(self.world)
+        if self.cursor is None:
+            self.cursor = int(self.world.start.argmax())
+        else:
+            row, column = places[self.cursor].tolist()
+            line = states[row, column::across] if across else states[row::down, column]
+            self.cursor = int(line[line != BLANK][:2][-1])
+        self.board.keep_in_view(self.world, self.cursor)
+
+    def _drag(self, point: Point) -> None:
+        self.cursor = None
+        if self._grip and self.board.geometry:
+            self.board.camera.pan_by(
+                (point[0] - self._grip[0], point[1] - self._grip[1]), self.board.geometry
+            )
+        self._grip = point
+
+    def _release(self) -> None:
+        self._grip = None
