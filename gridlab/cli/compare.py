@@ -1,7 +1,6 @@
 """gridlab compare: agents or settings over many seeds."""
 
 import argparse
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -24,22 +23,14 @@ from gridlab.lab.compare import (
 )
 from gridlab.lab.opening import level_path, open_world
 from gridlab.lab.options import describe
-from gridlab.lab.tables import write_csv
-
-CSV_HEADER = ("contender", "episode", "mean_return", "low", "high", "success_share")
+from gridlab.lab.results import export_curves
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add_level()
-    parser.add_argument(
-        "--agents", metavar="A,B", help=f"names or .py files (default: {','.join(USUAL_AGENTS)})"
-    )
-    parser.add_argument(
-        "--runs", metavar="N", default=USUAL_RUNS, help="seeds for each (default: %(default)s)"
-    )
-    parser.add_argument(
-        "--sweep", metavar="NAME=X,Y", action="append", help="values to try, as alpha=0.1,0.5"
-    )
+    parser.add_argument("--agents", metavar="A,B", help=f"names or .py files (default: {','.join(USUAL_AGENTS)})")
+    parser.add_argument("--runs", metavar="N", default=USUAL_RUNS, help="seeds for each (default: %(default)s)")
+    parser.add_argument("--sweep", metavar="NAME=X,Y", action="append", help="values to try, as alpha=0.1,0.5")
     parser.add_argument("--workers", metavar="N", help="how many runs at once (default: one per core)")
     parser.add_argument("--csv", metavar="OUT.csv", help="write the mean curves")
     parser.add_argument("--picture", metavar="OUT.png", help="draw the mean curves")
@@ -53,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Report:
     world, runs = open_world(arguments.level), check_runs(arguments.runs)
     with progress_bar(runs, "runs") as show:
         comparison = compare(world, field, runs, arguments.workers, lambda so_far: show(so_far.runs))
-    outputs.write("csv", lambda path: write_csv(path, CSV_HEADER, _csv_rows(comparison)))
+    outputs.write("csv", lambda path: export_curves(comparison, path))
     outputs.write("picture", lambda path: _draw(comparison, path))
     if arguments.json:
         return Report(as_json(comparison_record(comparison)), outputs.problems)
@@ -99,7 +90,7 @@ def _row(label: str, result: Result) -> tuple[str, ...]:
     whole, tenths = result.curve(1), result.curve(10)
     return (
         label,
-        *(with_margin(curve.mean[-1], curve.high[-1] - curve.mean[-1]) for curve in (whole, tenths)),
+        *(with_margin(*curve.ending) for curve in (whole, tenths)),
         _success(result.greedy_success),
         with_margin(result.expected_return, result.greedy_return.margin),
         _usual_path(result),
@@ -117,7 +108,7 @@ def _success(rate: Average) -> str:
 def _usual_path(result: Result) -> str:
     if not result.path_lengths:
         return ""
-    length, runs = max(result.path_lengths.items(), key=lambda each: each[1])
+    length, runs = result.usual_path
     return f"{'no goal' if length is None else counted(length, 'step')} ({runs:,} of {result.runs:,})"
 
 
@@ -136,14 +127,7 @@ def _record(result: Result) -> dict[str, Any]:
     }
 
 
-def _csv_rows(comparison: Comparison) -> Iterator[tuple[object, ...]]:
-    for label, result in comparison.results.items():
-        columns = (*result.curve(), result.mean_successes)
-        for episode, mean, low, high, share in zip(*(each.tolist() for each in columns), strict=True):
-            yield label, episode, mean, *((low, high) if result.runs > 1 else (None, None)), share
-
-
 def _draw(comparison: Comparison, path: Path) -> None:
-    from gridlab.ui.pictures import save_comparison_picture
+    from gridlab.ui.comparison_picture import save_comparison_picture
 
     save_comparison_picture(comparison, path)

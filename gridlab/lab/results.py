@@ -1,6 +1,7 @@
 """What a comparison found. Each trial is folded into the means and dropped, so memory does not grow."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,11 +12,13 @@ from gridlab.core.settings import Settings, check_number
 from gridlab.core.world import Floats, Ints, World
 from gridlab.lab.averages import Average
 from gridlab.lab.options import Choice
+from gridlab.lab.tables import write_csv
 from gridlab.lab.trial import Trial, bin_edges
 
 # A smoothed point's spread over runs cannot be had from its episodes' spreads, since a run that does well in
 # one episode tends to in the next. So each run is smoothed as it arrives, into these numbers of parts.
 SMOOTHINGS = (1, 2, 3, 4, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000)
+CSV_HEADER = ("contender", "episode", "mean_return", "low", "high", "success_share")
 _NOTHING_YET = Average()
 
 
@@ -24,6 +27,11 @@ class Curve(NamedTuple):
     mean: Floats
     low: Floats  # the 95% confidence band of the mean
     high: Floats
+
+    @property
+    def ending(self) -> tuple[float, float]:
+        """The last part's mean, and half the width of its band."""
+        return float(self.mean[-1]), float(self.high[-1] - self.mean[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,7 @@ class Result:
     path_lengths: Mapping[int | None, int] = field(default_factory=dict)  # runs per length; None: no goal
     returns: Average = _NOTHING_YET  # per episode, and then per part of each smoothing
     successes: Average = _NOTHING_YET  # likewise
+    lengths: Average = _NOTHING_YET  # likewise
     greedy_success: Average = _NOTHING_YET
     greedy_return: Average = _NOTHING_YET
 
@@ -87,6 +96,11 @@ class Result:
         error: float | None = self.greedy_return.error
         return error
 
+    @property
+    def usual_path(self) -> tuple[int | None, int]:
+        """The commonest of `path_lengths`, and how many runs had it."""
+        return max(self.path_lengths.items(), key=lambda each: each[1])
+
     def curve(self, parts: int | None = None) -> Curve:
         """The returns while learning, smoothed into at most that many points."""
         return self._curve(self.returns, parts)
@@ -95,6 +109,10 @@ class Result:
         """The same for the share of episodes that succeeded."""
         episodes, *shares = self._curve(self.successes, parts)
         return Curve(episodes, *np.clip(shares, 0, 1))
+
+    def length_curve(self, parts: int | None = None) -> Curve:
+        """The same for the steps in an episode."""
+        return self._curve(self.lengths, parts)
 
     def plus(self, trial: Trial, *, count_path: bool) -> "Result":
         paths, rate = dict(self.path_lengths), trial.success_rate
@@ -107,6 +125,7 @@ class Result:
             path_lengths=paths,
             returns=self.returns.plus(parts.means(trial.returns)),
             successes=self.successes.plus(parts.means(trial.successes)),
+            lengths=self.lengths if trial.lengths is None else self.lengths.plus(parts.means(trial.lengths)),
             greedy_success=self.greedy_success if rate is None else self.greedy_success.plus(rate),
             greedy_return=self.greedy_return.plus(trial.expected_return),
         )
@@ -134,6 +153,17 @@ class Comparison:
         return f"<Comparison: {', '.join(self.results)} on {self.world.name}, {self.runs:,} runs>"
 
 
+def export_curves(comparison: Comparison, path: str | os.PathLike[str]) -> None:
+    write_csv(path, CSV_HEADER, _csv_rows(comparison))
+
+
+def _csv_rows(comparison: Comparison) -> Iterator[tuple[object, ...]]:
+    for label, result in comparison.results.items():
+        columns = (*result.curve(), result.mean_successes)
+        for episode, mean, low, high, share in zip(*(each.tolist() for each in columns), strict=True):
+            yield label, episode, mean, *((low, high) if result.runs > 1 else (None, None)), share
+
+
 class _Parts(NamedTuple):
     """Every bin, and after those the parts of every smoothing, in one row."""
 
@@ -156,6 +186,4 @@ def _parts(episodes: int) -> _Parts:
     cuts = [np.arange(count + 1) * bins // count for count in counts]
     first, end = np.concatenate([each[:-1] for each in cuts]), np.concatenate([each[1:] for each in cuts])
     places = {count: slice(stop - count, stop) for count, stop in zip(counts, np.cumsum(counts), strict=True)}
-    return _Parts(
-        places, edges[end], (edges[end] - edges[first]).astype(np.float64), first[bins:], end[bins:]
-    )
+    return _Parts(places, edges[end], (edges[end] - edges[first]).astype(np.float64), first[bins:], end[bins:])

@@ -26,6 +26,7 @@ class Trial(NamedTuple):
     success_rate: float | None  # of the greedy policy, exactly
     expected_return: float
     path_length: int | None  # None if the path reaches no goal, or was not traced
+    lengths: Floats | None = None  # steps, summed like the returns
 
 
 def bin_width(episodes: int) -> int:
@@ -49,34 +50,30 @@ def new_trainer(world: World, settings: Settings) -> Trainer:
 
 def trial(trainer: Trainer) -> Work[Trial]:
     world, settings = trainer.world, trainer.settings
-    returns, successes = yield from _train(trainer)
-    if settings.predicts:
-        policy = np.eye(world.actions)[world.policies[settings.policy]]
-    else:
-        policy = greedy_policy(trainer.q)
+    returns, successes, lengths = yield from _train(trainer)
+    policy = np.eye(world.actions)[world.policies[settings.policy]] if settings.predicts else greedy_policy(trainer.q)
     score = yield from evaluate(world, policy, settings.max_steps)
     length = (yield from _path_length(world, policy, score)) if traces_paths(world) else None
-    return Trial(
-        returns, successes, trainer.position.steps, score.success_rate, score.expected_return, length
-    )
+    return Trial(returns, successes, trainer.position.steps, score.success_rate, score.expected_return, length, lengths)
 
 
-def _train(trainer: Trainer) -> Work[tuple[Floats, Floats]]:
+def _train(trainer: Trainer) -> Work[Floats]:
+    """Rows of returns, successes and lengths."""
     episodes, success = trainer.settings.episodes, trainer.world.success
     width = bin_width(episodes)
-    returns, successes = np.zeros((2, -(-episodes // width)))
+    sums = np.zeros((3, -(-episodes // width)))
     while (first := trainer.position.episodes) < episodes:
         stretch = _advance(trainer)
         won = success[stretch.trail[stretch.lengths.cumsum() - 1]]
+        totals = np.array([stretch.returns, won, stretch.lengths], np.float64)
         if width == 1:
-            these = slice(first, trainer.position.episodes)
-            returns[these], successes[these] = stretch.returns, won
+            sums[:, first : trainer.position.episodes] = totals
         else:
             bins = np.arange(first, trainer.position.episodes) // width
-            np.add.at(returns, bins, stretch.returns)
-            np.add.at(successes, bins, won.astype(np.float64))
+            for row, values in zip(sums, totals, strict=True):
+                np.add.at(row, bins, values)
         yield
-    return returns, successes
+    return sums
 
 
 def _advance(trainer: Trainer) -> Stretch:

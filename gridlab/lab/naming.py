@@ -1,0 +1,51 @@
+"""Contenders in words: their titles, and the settings that they share or do not."""
+
+import re
+from collections.abc import Sequence
+
+from gridlab.core.agents import AGENTS
+from gridlab.core.settings import OPTIONS, Settings
+from gridlab.lab.options import describe
+from gridlab.lab.results import Comparison
+from gridlab.lab.words import count
+
+_SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "trace_decay": "λ"}
+_SWEPT = re.compile(r"(?:^| )(\w+)=(\S+)$")  # the end of a label such as "sarsa alpha=0.5"
+
+
+def agent_title(agent: str) -> str:
+    return AGENTS[agent].title if agent in AGENTS else agent
+
+
+def title_of(label: str, settings: Settings) -> str:
+    """The label "sarsa alpha=0.5" becomes "SARSA, α = 0.5". One in someone's own words stays as it is."""
+    swept = _SWEPT.search(label)
+    if not swept or swept[1] not in OPTIONS:
+        return agent_title(label)
+    setting = f"{_SYMBOLS.get(swept[1], swept[1].replace('_', ' '))} = {swept[2]}"
+    return f"{agent_title(label[: swept.start()] or settings.agent)}, {setting}"
+
+
+def swept_setting(comparison: Comparison) -> str | None:
+    """The setting that every label gives a value for."""
+    names = {swept[1] if (swept := _SWEPT.search(label)) else None for label in comparison.results}
+    return names.pop() if len(names) == 1 and names <= set(OPTIONS) else None
+
+
+def phrases(settings: Settings) -> list[str]:
+    return [count(settings.episodes, "episode"), *describe(settings)]
+
+
+def shared_phrases(field: Sequence[Settings]) -> list[str]:
+    first, *others = map(phrases, field)
+    return [phrase for phrase in first if all(phrase in other for other in others)]
+
+
+def own_phrases(settings: Settings, field: Sequence[Settings]) -> list[str]:
+    """What sets one apart from the field."""
+    shared = shared_phrases(field)
+    return [phrase for phrase in phrases(settings) if phrase not in shared]
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,196 @@
+"""A comparison over many seeds: mean curves with their bands, and a table of how each contender did."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.core.settings import KINDS, OPTIONS
+from gridlab.lab.naming import agent_title, swept_setting, title_of
+from gridlab.lab.results import Comparison, Curve, Result
+from gridlab.lab.words import count, number, percent
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import BODY, SMALL, Canvas, Span
+from gridlab.ui.theme import Colour, Theme, mix
+from gridlab.ui.views.chart import Axes, Series, draw_chart
+
+TABLE_HEADER, TABLE_ROW = 44, 28
+_POINTS, _FEW_SEEDS = 50, 20  # fewer seeds get half the points, each over twice the episodes
+_COLUMN_GAP, _SWATCH = 20, 22
+_RAINBOW = (2, 0, 3, 4, 1)  # the theme's series, in the order of their hues
+
+
+class Measure(NamedTuple):
+    """What a curve counts in each episode."""
+
+    name: str
+    title: str
+    curve: Callable[[Result, int], Curve]
+
+
+RETURNS = Measure("return", "Return per episode", Result.curve)
+SUCCESS = Measure("success", "Successful episodes", Result.success_curve)
+STEPS = Measure("steps", "Steps per episode", Result.length_curve)
+
+
+def draw_comparison_chart(canvas: Canvas, box: Box, comparison: Comparison, by_success: bool = False) -> None:
+    draw_mean_curves(canvas, box, comparison, SUCCESS if by_success else RETURNS)
+
+
+def draw_mean_curves(
+    canvas: Canvas, box: Box, comparison: Comparison, measure: Measure, size: float = SMALL, *, key: bool = True
+) -> None:
+    """A crowd of contenders gets no bands, which would hide its curves."""
+    series, results = [], comparison.results
+    crowded = len(results) > len(canvas.theme.series)
+    for (label, result), colour in zip(results.items(), colours_of(comparison, canvas.theme), strict=True):
+        noisy = crowded or (comparison.runs < _FEW_SEEDS and result.settings.episodes > 2 * _POINTS)
+        episodes, mean, low, high = measure.curve(result, _POINTS // 2 if noisy else _POINTS)
+        line = Series(_name(label, result) if key else "", colour, episodes.astype(float), mean)
+        series.append(line if crowded else line._replace(low=low, high=high))
+    title = f"{measure.title} while learning, {_sample_words(comparison, bands=not crowded)}"
+    draw_chart(canvas, box, series, axes_for(measure, title, series), size=size)
+
+
+def axes_for(measure: Measure, title: str, series: list[Series]) -> Axes:
+    """The first episodes can be a hundred times longer than the rest, so they may run off the top."""
+    lines = [each.y for each in series if len(each.y)]
+    if measure is not STEPS or not lines:
+        return Axes(y_title=title, percent=measure is SUCCESS)
+    longest, usual = max(line.max() for line in lines), max(np.median(line) for line in lines)
+    return Axes(y_title=title, y_range=(0, 1.05 * float(min(longest, 20 * usual))))
+
+
+def _sample_words(comparison: Comparison, *, bands: bool) -> str:
+    if comparison.runs == 1:
+        return "sampled with one seed"
+    return f"sampled over {comparison.runs:,} seeds" + ", with 95% bands" * bands
+
+
+def sweeps_a_number(comparison: Comparison) -> bool:
+    name = swept_setting(comparison)
+    return name is not None and KINDS[name] in (int, float)
+
+
+def draw_sweep_chart(
+    canvas: Canvas, box: Box, comparison: Comparison, measure: Measure = RETURNS, size: float = SMALL
+) -> None:
+    """For one that `sweeps_a_number`: each agent's mean over all its episodes, against that number."""
+    name, series = str(swept_setting(comparison)), []
+    for index, (agent, results) in enumerate(by_agent(comparison).items()):
+        points = sorted((getattr(each.settings, name), *measure.curve(each, 1).ending) for each in results)
+        values, means, margins = np.array(points, float).T
+        colour = canvas.theme.series[index % len(canvas.theme.series)]
+        series.append(Series(agent_title(agent), colour, values, means, means - margins, means + margins))
+    values, means = np.concatenate([each.x for each in series]), np.concatenate([each.y for each in series])
+    spare = 0.1 * float(np.ptp(means)) or 1.0
+    axes = Axes(
+        OPTIONS[name].label,
+        f"{measure.title}, over all episodes, {_sample_words(comparison, bands=True)}",
+        measure is SUCCESS,
+        (values.min(), values.max() + 0.2 * np.ptp(values)),  # the axis has its title at the end
+        None if measure is SUCCESS else (means.min() - spare, means.max() + spare),
+    )
+    draw_chart(canvas, box, series, axes, size=size)
+
+
+def by_agent(comparison: Comparison) -> dict[str, list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in comparison.results.values():
+        groups.setdefault(result.settings.agent, []).append(result)
+    return groups
+
+
+def colours_of(comparison: Comparison, theme: Theme) -> list[Colour]:
+    """When the theme's run out, each agent gets shades of one, or a lone agent a rainbow."""
+    results, groups = list(comparison.results.values()), list(by_agent(comparison).values())
+    if len(results) <= len(theme.series):
+        return list(theme.series[: len(results)])
+    if not 1 < len(groups) <= len(theme.series):
+        return _ramp([theme.series[index] for index in _RAINBOW], len(results))
+    shades: dict[Result, Colour] = {}
+    for group, colour in zip(groups, theme.series, strict=False):
+        stops = [mix(colour, theme.card, 0.6), colour, mix(colour, theme.ink, 0.6)]
+        shades.update(zip(group, _ramp(stops, len(group)), strict=True))
+    return [shades[result] for result in results]
+
+
+def _ramp(stops: list[Colour], how_many: int) -> list[Colour]:
+    places = np.linspace(0, len(stops) - 1, how_many).tolist()
+    return [mix(stops[int(place)], stops[min(int(place) + 1, len(stops) - 1)], place % 1) for place in places]
+
+
+def _name(label: str, result: Result) -> str:
+    """Episodes that start anywhere are no match for those from the start, so the name says so."""
+    return title_of(label, result.settings) + " (random starts)" * result.settings.exploring_starts
+
+
+class _Column(NamedTuple):
+    heading: str
+    cells: list[tuple[str, str]]  # a figure, and in smaller print how sure it is
+
+
+def draw_comparison_table(canvas: Canvas, box: Box, comparison: Comparison, measure: Measure = RETURNS) -> None:
+    """Wants a height of TABLE_HEADER, and TABLE_ROW for each contender; it shrinks to fit."""
+    theme, names = canvas.theme, [_name(*each) for each in comparison.results.items()]
+    header, body = box.cut_top(TABLE_HEADER)
+    rows = body.lines(len(names), min(TABLE_ROW, body.height / len(names)))
+    groups = _columns(list(comparison.results.values()), measure)
+    columns = [column for group in groups.values() for column in group]
+
+    def name_width(size: float) -> float:
+        return _SWATCH + max(canvas.width_of(name, size, True) for name in names)
+
+    size = min(BODY, rows[0].height * 0.68)
+    while size > 12 and name_width(size) + sum(_width(canvas, each, size) for each in columns) > box.width:
+        size -= 0.5
+    spare = box.width - name_width(size) - sum(_width(canvas, each, size) for each in columns)
+    x = box.x + name_width(size) + min(spare, 0)
+    for row, name, colour in zip(rows, names, colours_of(comparison, theme), strict=True):
+        canvas.rule(row.x, row.y, row.width)
+        canvas.rounded(row.cut_left(15)[0].centred(15, 4), colour, radius=2)
+        canvas.text(name, row.cut_left(x - row.x)[0].cut_left(_SWATCH)[1], size=size, bold=True)
+    for title, group in groups.items():
+        widths = [_width(canvas, each, size) + max(spare, 0) / len(columns) for each in group]
+        top, under = Box(x, header.y, sum(widths), header.height - 4).rows(2)
+        canvas.text(title, top.cut_left(_COLUMN_GAP)[1], theme.muted, size - 1.5, bold=True)
+        for column, width in zip(group, widths, strict=True):
+            places = [each._replace(x=x + _COLUMN_GAP, width=width - _COLUMN_GAP + 2) for each in (under, *rows)]
+            _draw_column(canvas, places, column, size)
+            x += width
+
+
+def _draw_column(canvas: Canvas, places: list[Box], column: _Column, size: float) -> None:
+    canvas.text(column.heading, places[0], canvas.theme.muted, size - 1.5)
+    for place, (figure, note) in zip(places[1:], column.cells, strict=True):
+        canvas.spans([Span(figure, canvas.theme.ink, True), Span(note, canvas.theme.muted)], place, size)
+
+
+def _width(canvas: Canvas, column: _Column, size: float) -> float:
+    cells = (canvas.width_of(figure, size, True) + canvas.width_of(note, size) for figure, note in column.cells)
+    return _COLUMN_GAP + max(canvas.width_of(column.heading, size - 1.5), *cells)
+
+
+def _columns(results: list[Result], measure: Measure) -> dict[str, list[_Column]]:
+    def column(heading: str, figures: list[tuple[float, float]], write: Callable[[float], str] = number) -> _Column:
+        scale = 100 if write is percent else 1
+        margins = [f" ± {number(round(scale * margin, 6), 2)}" * (results[0].runs > 1) for _, margin in figures]
+        return _Column(heading, [(write(mean), note) for (mean, _), note in zip(figures, margins, strict=True)])
+
+    write = percent if measure is SUCCESS else number
+    learning = [
+        column("all episodes", [measure.curve(each, 1).ending for each in results], write),
+        column("last tenth", [measure.curve(each, 10).ending for each in results], write),
+    ]
+    greedy = [column("return", [(each.expected_return, float(each.greedy_return.margin)) for each in results])]
+    if results[0].greedy_success.samples:
+        rates = [(each.greedy_success.mean, float(each.greedy_success.margin)) for each in results]
+        greedy.append(column("success", rates, percent))
+    if results[0].path_lengths:
+        greedy.append(_Column("usual path", [_usual_path(each) for each in results]))
+    return {f"{measure.name.capitalize()} while learning": learning, "Final greedy policy": greedy}
+
+
+def _usual_path(result: Result) -> tuple[str, str]:
+    length, runs = result.usual_path
+    return "no goal" if length is None else count(length, "step"), f" in {percent(runs / result.runs)}"
