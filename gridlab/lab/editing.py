@@ -14,7 +14,7 @@ from gridlab.core.errors import GridlabError
 from gridlab.core.files import writing
 from gridlab.lab import edits
 from gridlab.lab.edits import Cell
-from gridlab.lab.stash import Stashed, discard, keep, stashed_drafts
+from gridlab.lab.stash import Stashed, discard, keep, newest_edit_of
 from gridlab.worlds.catalog import is_shipped, shipped_levels
 from gridlab.worlds.folders import user_folder
 from gridlab.worlds.generate import random_lake
@@ -33,11 +33,11 @@ class WouldOverwrite(GridlabError):  # noqa: N818 (a question to put to the user
 class Draft:
     def __init__(self, level: Level, path: str | os.PathLike[str] | None = None, text: str = "") -> None:
         self.level = level
-        self.path = None if path is None else _real(path)
+        self.path = None if path is None else real_path(path)
         self.text = text  # what the file held when it was opened or last saved
         self.restored = False  # whether this is unsaved work from an earlier time
         self._saved: Level | None = level
-        self._key = uuid.uuid4().hex
+        self.key = uuid.uuid4().hex  # names it in the stash
         self._undo: deque[Level] = deque(maxlen=MOST_UNDOS)
         self._redo: list[Level] = []
         self._brush: tuple[str, Cell] | None = None
@@ -47,8 +47,8 @@ class Draft:
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """The unsaved work on this file if there is any, or else the file, or else a blank level."""
-        path = _real(path)
-        if stashed := next((each for each in stashed_drafts() if each.path == path), None):
+        path = real_path(path)
+        if stashed := newest_edit_of(path):
             return cls.restore(stashed)
         text = read_text(path) if os.path.lexists(path) else ""
         return cls(_level_in(text, path), path, text)
@@ -56,13 +56,13 @@ class Draft:
     @classmethod
     def untitled(cls) -> Self:
         """The newest unsaved level that has no file, or else a blank one."""
-        stashed = next((each for each in stashed_drafts() if each.path is None), None)
+        stashed = newest_edit_of(None)
         return cls.restore(stashed) if stashed else cls(edits.blank_level())
 
     @classmethod
     def restore(cls, stashed: Stashed) -> Self:
         draft = cls(stashed.level, stashed.path, stashed.text)
-        draft.restored, draft._key, draft._saved = True, stashed.key, None
+        draft.restored, draft.key, draft._saved = True, stashed.key, None
         if stashed.path:
             with suppress(LevelError):
                 draft._saved = _level_in(stashed.text, stashed.path)
@@ -132,41 +132,37 @@ class Draft:
         folder, taken = user_folder("levels", create=True), {path.name for path in shipped_levels()}
         stem = "-".join(re.findall(r"\w+", self.level.name.lower().replace("×", "x")))[:50] or "level"
         names = (f"{stem}-{number}.txt" if number > 1 else f"{stem}.txt" for number in itertools.count(1))
-        return next(
-            folder / name for name in names if name not in taken and not os.path.lexists(folder / name)
-        )
+        return next(folder / name for name in names if name not in taken and not os.path.lexists(folder / name))
 
     def save(self, path: str | os.PathLike[str] | None = None, overwrite: bool = False) -> Path:
         """Write to `path`, or else to the draft's own file, or else to `free_path()`."""
         if self.problem:
             raise GridlabError(f"cannot save yet: {self.problem}")
-        target = _real(path or self.path or self.free_path())
+        target = real_path(path or self.path or self.free_path())
         if not overwrite:
             self._check_nothing_is_lost(target)
-        needs_name = self.level.name != target.stem or any(
-            line.key == "name" for line in scan(self.text).settings
-        )
+        needs_name = self.level.name != target.stem or any(line.key == "name" for line in scan(self.text).settings)
         text = level_text(self.level if needs_name else replace(self.level, name=""), self.text)
         with writing(target) as file:
             file.write(text.encode())
         self.path, self.text, self._saved, self.restored = target, text, self.level, False
         self.end_stroke()
-        discard(self._key)
+        discard(self.key)
         return target
 
     def stash(self) -> None:
         """Keep any unsaved work for `open` or `untitled` to bring back. Call it before leaving the draft."""
         if self.dirty:
-            keep(Stashed(self._key, self.level, self.path, self.text))
+            keep(Stashed(self.key, self.level, self.path, self.text))
         else:
-            discard(self._key)
+            discard(self.key)
 
     def revert(self) -> None:
         """Give up the unsaved work for what the file holds now. This can be undone."""
         text = read_text(self.path) if self.path and os.path.lexists(self.path) else ""
         self._apply(_level_in(text, self.path) if self.path else edits.blank_level())
         self.text, self._saved, self.restored = text, self.level, False
-        discard(self._key)
+        discard(self.key)
 
     def _stroke(self, tile: str, first: Cell, last: Cell) -> None:
         if self._beneath is None:
@@ -197,7 +193,7 @@ class Draft:
         raise WouldOverwrite(f"{target.name} was changed outside the editor; save a copy, or overwrite it")
 
 
-def _real(path: str | os.PathLike[str]) -> Path:
+def real_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.realpath(path))
 
 

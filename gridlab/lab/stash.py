@@ -1,6 +1,7 @@
 """Unsaved levels, kept in the user's folder until they are saved or discarded."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,16 +33,33 @@ def keep(stashed: Stashed) -> None:
         file.write(json.dumps(record, indent=2).encode())
 
 
+def stash_files() -> list[Path]:
+    """The newest first."""
+    dated = []
+    for file in user_folder("drafts").glob("*.json"):
+        with suppress(OSError):
+            dated.append((file.stat().st_mtime_ns, file))
+    return [file for _, file in sorted(dated, reverse=True)]
+
+
+def read_stashed(file: Path, wanted: Callable[[Path | None], bool] = lambda _: True) -> Stashed | None:
+    """None if it cannot be read, or if it is an edit of a file that is not `wanted`."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads(file.read_bytes())
+        path = Path(record["path"]) if record["path"] else None
+        if wanted(path):
+            level = replace(parse_unfinished(record["level"]), name=str(record["name"]))
+            return Stashed(file.stem, level, path, str(record["text"]))
+    return None
+
+
 def stashed_drafts() -> list[Stashed]:
     """The newest first. A file that cannot be read is left where it is."""
-    found = []
-    for file in user_folder("drafts").glob("*.json"):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            record = json.loads(file.read_bytes())
-            level = replace(parse_unfinished(record["level"]), name=str(record["name"]))
-            path = Path(record["path"]) if record["path"] else None
-            found.append((file.stat().st_mtime_ns, Stashed(file.stem, level, path, str(record["text"]))))
-    return [stashed for _, stashed in sorted(found, key=lambda each: -each[0])]
+    return list(filter(None, map(read_stashed, stash_files())))
+
+
+def newest_edit_of(path: Path | None) -> Stashed | None:
+    return next(filter(None, (read_stashed(file, lambda its: its == path) for file in stash_files())), None)
 
 
 def discard(key: str) -> None:

@@ -1,0 +1,73 @@
+"""All that there is to choose from: shipped levels, Blackjack, the user's levels and unsaved drafts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from gridlab.core.errors import GridlabError
+from gridlab.lab.stash import Stashed, read_stashed, stash_files
+from gridlab.worlds.blackjack import RULES
+from gridlab.worlds.catalog import description, shipped_levels, user_levels
+from gridlab.worlds.level import Level
+from gridlab.worlds.reader import parse_unfinished, read_text, why_unfinished
+
+
+class Cover(NamedTuple):
+    name: str
+    about: str
+    level: Level | None = None
+    flaw: str = ""  # "unsaved", "unfinished" or "broken"
+    stashed: Stashed | None = None
+
+
+@dataclass(eq=False)
+class Item:
+    """Its file is read only when its cover is first wanted, so that a long shelf costs nothing."""
+
+    source: str | Path  # a Blackjack's name, a level's file or a file in the stash
+    is_draft: bool = False
+
+    @cached_property
+    def cover(self) -> Cover:
+        if isinstance(self.source, str):
+            return _blackjack_cover(self.source)
+        return _draft_cover(self.source) if self.is_draft else _level_cover(self.source)
+
+
+def shipped_items() -> list[Item]:
+    return [*map(Item, shipped_levels()), *map(Item, RULES)]
+
+
+def own_items() -> list[Item]:
+    return [*(Item(file, is_draft=True) for file in stash_files()), *map(Item, user_levels())]
+
+
+def _level_cover(path: Path) -> Cover:
+    try:
+        text = read_text(path)
+        level = parse_unfinished(text, path.name)
+    except GridlabError as error:
+        return Cover(path.stem, str(error), flaw="broken")
+    if problem := why_unfinished(level):
+        return Cover(level.name or path.stem, f"Not finished: {problem}.", level, "unfinished")
+    return Cover(level.name or path.stem, description(text) or f"{_size(level)}, in {path.name}", level)
+
+
+def _draft_cover(file: Path) -> Cover:
+    stashed = read_stashed(file)
+    if stashed is None:
+        return Cover("Unsaved level", f"{file} cannot be read.", flaw="broken")
+    origin = f"changes to {stashed.path.name}" if stashed.path else "never saved"
+    about = f"{_size(stashed.level)}, {origin}. Opens in the editor."
+    return Cover(stashed.level.name, about, stashed.level, "unsaved", stashed)
+
+
+def _blackjack_cover(name: str) -> Cover:
+    rules = RULES[name]
+    natural = "beats any other 21" if rules.natural_beats_21 else f"that wins pays {rules.natural_pays:g}"
+    return Cover(rules.name, f"Hit or stick against the dealer. A natural {natural}.")
+
+
+def _size(level: Level) -> str:
+    return f"{level.rows}×{level.columns}"

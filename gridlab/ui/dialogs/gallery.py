@@ -1,0 +1,185 @@
+"""The gallery: every level as a thumbnail."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pygame
+
+from gridlab.core.errors import GridlabError
+from gridlab.lab.editing import Draft, real_path
+from gridlab.lab.edits import blank_level
+from gridlab.lab.shelf import Cover, Item, own_items, shipped_items
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Control, Ui
+from gridlab.ui.dialogs.files import open_dialog
+from gridlab.ui.dialogs.frame import draw_frame
+from gridlab.ui.shell import Dialog, Shell
+from gridlab.ui.views.thumbnail import thumbnail
+from gridlab.ui.widgets.buttons import button_row, link
+from gridlab.worlds.blackjack import BlackjackWorld
+from gridlab.worlds.level import DIRECTIONS
+
+_COLUMNS, _ROWS = 7, 3
+_CARD, _PICTURE, _HEADING, _GAP = 189, 106, 24, 7
+_PATIENCE = 0.008  # seconds of a frame that may go on new thumbnails
+
+
+class Gallery(Dialog):
+    def __init__(self, shell: Shell, choose: Callable[[str | Path], object], editing: Draft | None = None) -> None:
+        """It marks the level that is being edited, or else the workbench's."""
+        super().__init__(shell)
+        self.choose = choose
+        shipped = _in_rows(shipped_items())
+        self.rows = shipped + _in_rows(own_items())
+        self._first_own_row = len(shipped)
+        self.current = self._find_current(editing)
+        self.selected = self.current or self.rows[0][0]
+        self._top = 0
+        self._thumbnails: dict[Item, pygame.Surface] = {}
+        self._look: object = None  # the scale and theme of the thumbnails
+        self._lacks_thumbnails = True
+        self._deadline = self._turns = 0.0
+        self._move(0, 0)
+
+    @property
+    def busy(self) -> bool:
+        return self._lacks_thumbnails
+
+    def commands(self) -> Commands:
+        moves = {name: Command(name.capitalize(), name, partial(self._move, *way)) for name, way in DIRECTIONS.items()}
+        more = self._top + _ROWS < len(self.rows)
+        return super().commands() | moves | {
+            "first": Command("Home", "First", partial(self._move, -len(self.rows), -_COLUMNS)),
+            "last": Command("End", "Last", partial(self._move, len(self.rows), _COLUMNS)),
+            "earlier": Command("PageUp", "Back", partial(self._scroll, -_ROWS), enabled=self._top > 0),
+            "later": Command("PageDown", "More", partial(self._scroll, _ROWS), enabled=more),
+            "pick": Command("Enter", "Choose", partial(self._pick, self.selected)),
+            "new": Command("N", "New level", self._new_level, "Paint a level of your own"),
+            "open": Command("O", "Open a file", self._open_file, "A level or a saved run, from any folder"),
+            "close by L": Command("L", "Close", self.close),
+        }  # fmt: skip
+
+    def draw(self, ui: Ui) -> None:
+        footer, rest = draw_frame(ui, self, "Choose a level", 1248, 768).cut_bottom(38, 10)
+        ui.add(Control("shelf", rest, scroll=lambda turns, _: self._turn_wheel(turns)))
+        if self._look != (ui.scale, ui.theme):
+            self._look, self._thumbnails = (ui.scale, ui.theme), {}
+        self._deadline, self._lacks_thumbnails = time.perf_counter() + _PATIENCE, False
+        for index in range(self._top, self._top + _ROWS):
+            if index in (self._top, self._first_own_row):
+                heading, rest = rest.cut_top(_HEADING)
+                ui.heading("Your levels" if index >= self._first_own_row else "Comes with gridlab", heading)
+            row, rest = rest.cut_top(_CARD, _GAP)
+            if index < len(self.rows):
+                for item, card in zip(self.rows[index], row.columns(_COLUMNS, _GAP), strict=False):
+                    self._draw_card(ui, card, item)
+            elif index == self._first_own_row:
+                ui.rounded(row, ui.theme.well)
+                ui.text("None yet. Press N to paint your first.", row, ui.theme.muted, align="centre")
+        self._draw_footer(ui, footer)
+
+    def _draw_card(self, ui: Ui, box: Box, item: Item) -> None:
+        theme, (picture, words) = ui.theme, box.inset(5).cut_top(_PICTURE, 2)
+        if item not in self._thumbnails and time.perf_counter() < self._deadline:
+            self._thumbnails[item] = thumbnail(ui, picture, item.cover)
+        cover = item.cover if item in self._thumbnails else Cover("", "")
+        lit = ui.add(Control(str(item.source), box, partial(self._pick, item), hint=cover.about))
+        if item is self.selected:
+            ui.rounded(box, None, theme.accent, 10, 2)
+        else:
+            ui.rounded(box, None, theme.muted if lit else theme.line, 10)
+        if item not in self._thumbnails:
+            self._lacks_thumbnails = True
+            ui.rounded(picture, theme.well, radius=6)
+            return
+        ui.picture(self._thumbnails[item], picture.centre)
+        name, about = words.inset(4, 0).cut_top(22)
+        ui.text(cover.name, name, theme.accent if item is self.selected else theme.ink, 14.5, bold=True)
+        ui.paragraph(cover.about, about, theme.bad if cover.flaw == "broken" else theme.muted, 12.5)
+        _draw_tags(ui, picture, cover.flaw, is_current=item is self.current)
+
+    def _draw_footer(self, ui: Ui, box: Box) -> None:
+        commands = self.commands()
+        rest = button_row(ui, box, [commands[name] for name in ("pick", "new", "open")], primary=commands["pick"])
+        if len(self.rows) > _ROWS:
+            rest = link(ui, link(ui, rest.inset(0, 5), commands["later"]), commands["earlier"])
+            where = f"Rows {self._top + 1} to {self._top + _ROWS} of {len(self.rows)}"
+            rest = rest.cut_right(ui.text(where, rest.moved(-8, 0), ui.theme.muted, SMALL, align="right"), 16)[1]
+        if self.selected in self._thumbnails:
+            ui.paragraph(self.selected.cover.about, rest.inset(8, 0), ui.theme.muted, 14.5, middle=True)
+
+    def _find_current(self, editing: Draft | None) -> Item | None:
+        bench, items = self.shell.bench, [item for row in self.rows for item in row]
+        if editing:
+            drafts = [item for item in items if item.is_draft and Path(item.source).stem == editing.key]
+            return drafts[0] if drafts else _item_at(items, editing.path)
+        if isinstance(bench.world, BlackjackWorld):
+            return next((item for item in items if item.source == bench.world.key), None)
+        return _item_at(items, bench.path)
+
+    def _place(self) -> tuple[int, int]:
+        return next((index, row.index(self.selected)) for index, row in enumerate(self.rows) if self.selected in row)
+
+    def _select(self, row: int, column: int) -> None:
+        self.selected = self.rows[row][min(max(column, 0), len(self.rows[row]) - 1)]
+
+    def _move(self, down: int, across: int) -> None:
+        row, column = self._place()
+        if not down and not 0 <= column + across < len(self.rows[row]) and 0 <= row + across < len(self.rows):
+            down, across = across, -across * _COLUMNS  # on to the other end of the next row
+        row = min(max(row + down, 0), len(self.rows) - 1)
+        self._select(row, column + across)
+        self._top = min(max(self._top, row - _ROWS + 1), row)
+
+    def _scroll(self, rows: int) -> None:
+        """The selection stays in view, so that Enter never opens something unseen."""
+        self._top = max(0, min(self._top + rows, len(self.rows) - _ROWS))
+        row, column = self._place()
+        self._select(min(max(row, self._top), self._top + _ROWS - 1), column)
+
+    def _turn_wheel(self, turns: float) -> None:
+        rows = int(self._turns - turns)  # a touchpad sends small parts of a turn
+        self._turns -= turns + rows
+        self._scroll(rows)
+
+    def _pick(self, item: Item) -> None:
+        cover, self.selected = item.cover, item
+        if cover.flaw == "broken":
+            raise GridlabError(cover.about)
+        if cover.stashed:
+            self.shell.go("edit", Draft.restore(cover.stashed))
+        elif cover.flaw:
+            self.shell.go("edit", Draft.open(item.source))
+        else:
+            self.choose(item.source)
+        self.close()
+
+    def _new_level(self) -> None:
+        self.shell.go("edit", Draft(blank_level()))
+
+    def _open_file(self) -> None:
+        open_dialog(self.shell, self.choose).show()
+        self.close()
+
+
+def _in_rows(items: list[Item]) -> list[list[Item]]:
+    return [items[first : first + _COLUMNS] for first in range(0, len(items), _COLUMNS)]
+
+
+def _item_at(items: list[Item], path: Path | None) -> Item | None:
+    alike = (item for item in items if path and isinstance(item.source, Path) and item.source.name == path.name)
+    return next((item for item in alike if path and real_path(item.source) == real_path(path)), None)
+
+
+def _draw_tags(ui: Ui, picture: Box, flaw: str, *, is_current: bool) -> None:
+    theme, room = ui.theme, picture.inset(3).cut_top(18)[0]
+    flaw_colours = (theme.bad, theme.card) if flaw == "broken" else (theme.warning_soft, theme.warning)
+    for words, (fill, ink) in (("current" * is_current, (theme.accent, theme.on_accent)), (flaw, flaw_colours)):
+        if words:
+            tag, room = room.cut_right(ui.width_of(words, 12, True) + 14, 4)
+            ui.rounded(tag, fill, radius=9)
+            ui.text(words, tag, ink, 12, True, "centre")
