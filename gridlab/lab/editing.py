@@ -97,6 +97,10 @@ class Draft:
         if self._brush:
             self._stroke(*self._brush, cell)
 
+    def blow(self, strength: int, first: int, last: int) -> None:
+        """Set the wind from one column to another. All of it up to `end_stroke` undoes as one."""
+        self._apply(edits.with_wind(self.level, strength, first, last), dragging=True)
+
     def end_stroke(self) -> None:
         self._brush, self._in_step = None, False
 
@@ -111,8 +115,11 @@ class Draft:
         self._apply(edits.pasted(self.level, text))
 
     def randomize(self, holes: float, seed: int) -> None:
-        """A random lake of the same size. The wind goes, because it could close the only route."""
-        lake = random_lake(self.level.rows, self.level.columns, holes, seed)
+        """A random lake of the same size."""
+        self.take_map(random_lake(self.level.rows, self.level.columns, holes, seed))
+
+    def take_map(self, lake: Level) -> None:
+        """The wind goes, because it could close the only route."""
         self._apply(replace(self.level, grid=lake.grid, wind=()))
 
     def undo(self) -> None:
@@ -160,9 +167,18 @@ class Draft:
     def revert(self) -> None:
         """Give up the unsaved work for what the file holds now. This can be undone."""
         text = read_text(self.path) if self.path and os.path.lexists(self.path) else ""
-        self._apply(_level_in(text, self.path) if self.path else edits.blank_level())
+        self._apply(_level_in(text, self.path) if self.path else self._saved or edits.blank_level())
         self.text, self._saved, self.restored = text, self.level, False
         discard(self.key)
+
+    def is_behind_file(self) -> bool:
+        """Whether its file was changed outside. Raises if the file is gone or broken."""
+        if self.path is None or not (self.text or os.path.lexists(self.path)):
+            return False
+        text = read_text(self.path)
+        if text != self.text:
+            parse_unfinished(text, self.path.name)
+        return text != self.text
 
     def _stroke(self, tile: str, first: Cell, last: Cell) -> None:
         if self._beneath is None:

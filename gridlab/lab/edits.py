@@ -36,9 +36,7 @@ def line_between(first: Cell, last: Cell) -> list[Cell]:
 def painted(level: Level, tile: str, cells: Iterable[Cell]) -> Level:
     """Cells that lie off the board are skipped."""
     if tile not in (*TILES, *level.tiles):
-        raise GridlabError(
-            f"{tile!r} is not a tile of this level; use one of {' '.join((*TILES, *level.tiles))}"
-        )
+        raise GridlabError(f"{tile!r} is not a tile of this level; use one of {' '.join((*TILES, *level.tiles))}")
     grid = list(level.grid)
     for row, column in cells:
         if 0 <= row < level.rows and 0 <= column < level.columns:
@@ -55,6 +53,18 @@ def with_grid(level: Level, grid: tuple[str, ...]) -> Level:
     columns = len(grid[0])
     wind = (level.wind + (0,) * columns)[:columns]
     return replace(level, grid=grid, wind=wind if any(wind) else ())
+
+
+def with_wind(level: Level, strength: int, first: int, last: int) -> Level:
+    """In these two columns and all between. They may lie off the board."""
+    blown = range(min(first, last), max(first, last) + 1)
+    wind = tuple(strength if column in blown else push for column, push in enumerate(wind_of(level)))
+    return replace(level, wind=wind if any(wind) else ())
+
+
+def wind_of(level: Level) -> tuple[int, ...]:
+    """Per column, also where there is none."""
+    return level.wind or (0,) * level.columns
 
 
 def resized(level: Level, rows: int, columns: int) -> Level:
@@ -97,10 +107,5 @@ def pasted(level: Level, text: str) -> Level:
 
 def _free_cell_near(level: Level, row: int, column: int) -> list[Cell]:
     """The nearest cell that holds no start or goal, if there is one."""
-    free = [
-        (y, x)
-        for y, tiles in enumerate(level.grid)
-        for x, tile in enumerate(tiles)
-        if tile not in START + GOAL
-    ]
+    free = [(y, x) for y, tiles in enumerate(level.grid) for x, tile in enumerate(tiles) if tile not in START + GOAL]
     return [min(free, key=lambda cell: abs(cell[0] - row) + abs(cell[1] - column))] if free else []

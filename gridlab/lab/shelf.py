@@ -26,6 +26,7 @@ class Item:
     """Its file is read only when its cover is first wanted, so that a long shelf costs nothing."""
 
     source: str | Path  # a Blackjack's name, a level's file or a file in the stash
+    is_own: bool = False
     is_draft: bool = False
 
     @cached_property
@@ -35,12 +36,10 @@ class Item:
         return _draft_cover(self.source) if self.is_draft else _level_cover(self.source)
 
 
-def shipped_items() -> list[Item]:
-    return [*map(Item, shipped_levels()), *map(Item, RULES)]
-
-
-def own_items() -> list[Item]:
-    return [*(Item(file, is_draft=True) for file in stash_files()), *map(Item, user_levels())]
+def shelf() -> list[Item]:
+    drafts = [Item(file, is_own=True, is_draft=True) for file in stash_files()]
+    own = [Item(path, is_own=True) for path in user_levels()]
+    return [*map(Item, shipped_levels()), *map(Item, RULES), *drafts, *own]
 
 
 def _level_cover(path: Path) -> Cover:
@@ -51,7 +50,8 @@ def _level_cover(path: Path) -> Cover:
         return Cover(path.stem, str(error), flaw="broken")
     if problem := why_unfinished(level):
         return Cover(level.name or path.stem, f"Not finished: {problem}.", level, "unfinished")
-    return Cover(level.name or path.stem, description(text) or f"{_size(level)}, in {path.name}", level)
+    about = description(text) if text.lstrip().startswith(("#", "//")) else ""  # it reads the map again
+    return Cover(level.name or path.stem, about or f"{_size(level)}, in {path.name}", level)
 
 
 def _draft_cover(file: Path) -> Cover:

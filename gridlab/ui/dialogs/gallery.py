@@ -10,7 +10,7 @@ import pygame
 from gridlab.core.errors import GridlabError
 from gridlab.lab.editing import Draft, real_path
 from gridlab.lab.edits import blank_level
-from gridlab.lab.shelf import Cover, Item, own_items, shipped_items
+from gridlab.lab.shelf import Item, shelf
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands
@@ -24,7 +24,7 @@ from gridlab.worlds.blackjack import BlackjackWorld
 from gridlab.worlds.level import DIRECTIONS
 
 _COLUMNS, _ROWS = 7, 3
-_CARD, _PICTURE, _HEADING, _GAP = 189, 106, 24, 7
+_PICTURE, _GAP = 108, 7
 _PATIENCE = 0.008  # seconds of a frame that may go on new thumbnails
 
 
@@ -33,10 +33,9 @@ class Gallery(Dialog):
         """It marks the level that is being edited, or else the workbench's."""
         super().__init__(shell)
         self.choose = choose
-        shipped = _in_rows(shipped_items())
-        self.rows = shipped + _in_rows(own_items())
-        self._first_own_row = len(shipped)
-        self.current = self._find_current(editing)
+        items = shelf()
+        self.rows = [items[first : first + _COLUMNS] for first in range(0, len(items), _COLUMNS)]
+        self.current = self._find_current(items, editing)
         self.selected = self.current or self.rows[0][0]
         self._top = 0
         self._thumbnails: dict[Item, pygame.Surface] = {}
@@ -69,25 +68,17 @@ class Gallery(Dialog):
         if self._look != (ui.scale, ui.theme):
             self._look, self._thumbnails = (ui.scale, ui.theme), {}
         self._deadline, self._lacks_thumbnails = time.perf_counter() + _PATIENCE, False
-        for index in range(self._top, self._top + _ROWS):
-            if index in (self._top, self._first_own_row):
-                heading, rest = rest.cut_top(_HEADING)
-                ui.heading("Your levels" if index >= self._first_own_row else "Comes with gridlab", heading)
-            row, rest = rest.cut_top(_CARD, _GAP)
-            if index < len(self.rows):
-                for item, card in zip(self.rows[index], row.columns(_COLUMNS, _GAP), strict=False):
-                    self._draw_card(ui, card, item)
-            elif index == self._first_own_row:
-                ui.rounded(row, ui.theme.well)
-                ui.text("None yet. Press N to paint your first.", row, ui.theme.muted, align="centre")
+        for items, row in zip(self.rows[self._top :], rest.rows(_ROWS, _GAP), strict=False):
+            for item, card in zip(items, row.columns(_COLUMNS, _GAP), strict=False):
+                self._draw_card(ui, card, item)
         self._draw_footer(ui, footer)
 
     def _draw_card(self, ui: Ui, box: Box, item: Item) -> None:
         theme, (picture, words) = ui.theme, box.inset(5).cut_top(_PICTURE, 2)
         if item not in self._thumbnails and time.perf_counter() < self._deadline:
             self._thumbnails[item] = thumbnail(ui, picture, item.cover)
-        cover = item.cover if item in self._thumbnails else Cover("", "")
-        lit = ui.add(Control(str(item.source), box, partial(self._pick, item), hint=cover.about))
+        hint = f"{item.cover.name}: {item.cover.about}" if item in self._thumbnails else ""
+        lit = ui.add(Control(str(item.source), box, partial(self._pick, item), hint=hint))
         if item is self.selected:
             ui.rounded(box, None, theme.accent, 10, 2)
         else:
@@ -97,10 +88,10 @@ class Gallery(Dialog):
             ui.rounded(picture, theme.well, radius=6)
             return
         ui.picture(self._thumbnails[item], picture.centre)
-        name, about = words.inset(4, 0).cut_top(22)
+        cover, (name, about) = item.cover, words.inset(4, 0).cut_top(22)
         ui.text(cover.name, name, theme.accent if item is self.selected else theme.ink, 14.5, bold=True)
         ui.paragraph(cover.about, about, theme.bad if cover.flaw == "broken" else theme.muted, 12.5)
-        _draw_tags(ui, picture, cover.flaw, is_current=item is self.current)
+        _draw_tags(ui, picture, item, is_current=item is self.current)
 
     def _draw_footer(self, ui: Ui, box: Box) -> None:
         commands = self.commands()
@@ -112,8 +103,8 @@ class Gallery(Dialog):
         if self.selected in self._thumbnails:
             ui.paragraph(self.selected.cover.about, rest.inset(8, 0), ui.theme.muted, 14.5, middle=True)
 
-    def _find_current(self, editing: Draft | None) -> Item | None:
-        bench, items = self.shell.bench, [item for row in self.rows for item in row]
+    def _find_current(self, items: list[Item], editing: Draft | None) -> Item | None:
+        bench = self.shell.bench
         if editing:
             drafts = [item for item in items if item.is_draft and Path(item.source).stem == editing.key]
             return drafts[0] if drafts else _item_at(items, editing.path)
@@ -166,20 +157,19 @@ class Gallery(Dialog):
         self.close()
 
 
-def _in_rows(items: list[Item]) -> list[list[Item]]:
-    return [items[first : first + _COLUMNS] for first in range(0, len(items), _COLUMNS)]
-
-
 def _item_at(items: list[Item], path: Path | None) -> Item | None:
     alike = (item for item in items if path and isinstance(item.source, Path) and item.source.name == path.name)
     return next((item for item in alike if path and real_path(item.source) == real_path(path)), None)
 
 
-def _draw_tags(ui: Ui, picture: Box, flaw: str, *, is_current: bool) -> None:
-    theme, room = ui.theme, picture.inset(3).cut_top(18)[0]
-    flaw_colours = (theme.bad, theme.card) if flaw == "broken" else (theme.warning_soft, theme.warning)
-    for words, (fill, ink) in (("current" * is_current, (theme.accent, theme.on_accent)), (flaw, flaw_colours)):
-        if words:
-            tag, room = room.cut_right(ui.width_of(words, 12, True) + 14, 4)
-            ui.rounded(tag, fill, radius=9)
-            ui.text(words, tag, ink, 12, True, "centre")
+def _draw_tags(ui: Ui, picture: Box, item: Item, *, is_current: bool) -> None:
+    theme, room, flaw = ui.theme, picture.inset(3).cut_top(18)[0], item.cover.flaw
+    tags = [("current", theme.accent, theme.on_accent)] if is_current else []
+    if flaw:
+        tags += [(flaw, theme.bad, theme.card) if flaw == "broken" else (flaw, theme.warning_soft, theme.warning)]
+    elif item.is_own:
+        tags += [("yours", theme.good, theme.card)]
+    for words, fill, ink in tags:
+        tag, room = room.cut_right(ui.width_of(words, 12, True) + 14, 4)
+        ui.rounded(tag, fill, radius=9)
+        ui.text(words, tag, ink, 12, True, "centre")

@@ -1,0 +1,120 @@
+"""The editor without its window: the draft in hand, kept safe, surveyed and in step with its file."""
+
+import secrets
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+from gridlab.core.errors import GridlabError
+from gridlab.lab.editing import Draft, real_path
+from gridlab.lab.survey import WORKER, Survey, is_large
+from gridlab.lab.watcher import FileWatcher
+from gridlab.lab.workbench import Workbench
+from gridlab.worlds.generate import random_lake
+from gridlab.worlds.grid import GridWorld, build_world
+from gridlab.worlds.level import Level
+from gridlab.worlds.reader import LevelError, read_text
+
+_STASH_AFTER = 0.7  # seconds without an edit
+_FIRST_LOOK = 0.004  # seconds: enough for a small level's figures, so that they do not flicker
+
+
+class Desk:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.is_behind_file = False  # the file was changed outside while there was unsaved work
+        self.file_problem = ""  # the file is broken or gone
+        self._survey = Survey(draft.level)
+        self._watcher = FileWatcher(draft.path) if draft.path else None
+        self._seen = draft.level
+        self._stash_at: float | None = None
+        self._next_lake: Future[Level] | None = None
+        self._follow_file()
+
+    @property
+    def survey(self) -> Survey:
+        """Of the level as it is now."""
+        if not self._survey.is_of(self.draft.level):
+            self._survey = Survey(self.draft.level)
+            self._survey.work_until(time.perf_counter() + _FIRST_LOOK)
+        return self._survey
+
+    @property
+    def busy(self) -> bool:
+        return self.survey.busy or self._next_lake is not None
+
+    def work_until(self, deadline: float) -> None:
+        if self._next_lake is None:
+            self.survey.work_until(deadline)
+        elif self._next_lake.done():
+            lake, self._next_lake = self._next_lake, None
+            self.draft.take_map(lake.result())
+
+    def poll(self) -> bool:
+        """Call often. Returns whether the file has changed."""
+        now = time.perf_counter()
+        if self.draft.level is not self._seen:
+            self._seen, self._stash_at = self.draft.level, now + _STASH_AFTER
+        elif self._stash_at is not None and now >= self._stash_at:
+            self._stash_at = None
+            self.draft.stash()
+        changed = self._watcher is not None and self._watcher.changed()
+        if changed:
+            self._follow_file()
+        return changed
+
+    def randomize(self, holes: float) -> None:
+        level, seed = self.draft.level, secrets.randbelow(1_000_000)
+        if not is_large(level):
+            self.draft.randomize(holes, seed)
+        elif self._next_lake is None:
+            self._next_lake = WORKER.submit(random_lake, level.rows, level.columns, holes, seed)
+
+    def save(self, path: Path | None = None, *, overwrite: bool = False) -> Path:
+        saved = self.draft.save(path, overwrite)
+        self._watcher, self.is_behind_file, self.file_problem = FileWatcher(saved), False, ""
+        return saved
+
+    def revert(self) -> None:
+        self.draft.revert()
+        self.is_behind_file, self.file_problem = False, ""
+
+    def is_about(self, bench: Workbench) -> bool:
+        """Whether the workbench has this draft's file, or this very level."""
+        if bench.path and self.draft.path:
+            return real_path(bench.path) == self.draft.path
+        return self._is_level_of(bench)
+
+    def hand_to(self, bench: Workbench) -> None:
+        """Let the other tabs have the level as it is painted. If they have it already, their run goes on."""
+        draft, built = self.draft, self._survey.world
+        if not self._is_level_of(bench):
+            bench.open_world(built if built and built.level == draft.level else build_world(draft.level), draft.path)
+        elif draft.path and not (bench.path and self.is_about(bench)):
+            bench._follow(draft.path)
+
+    def _is_level_of(self, bench: Workbench) -> bool:
+        return isinstance(bench.world, GridWorld) and bench.world.level == self.draft.level
+
+    def _follow_file(self) -> None:
+        try:
+            self.is_behind_file, self.file_problem = self.draft.is_behind_file(), ""
+            if self.is_behind_file and not self.draft.dirty:
+                self.revert()
+        except GridlabError as error:
+            self.is_behind_file, self.file_problem = False, str(error)
+
+
+def draft_of(bench: Workbench) -> Draft | None:
+    """The workbench's level, with any unsaved work on it. None if its world is not a map."""
+    if not isinstance(bench.world, GridWorld):
+        return None
+    if bench.path is None:
+        return Draft(bench.world.level)
+    with suppress(LevelError):
+        draft = Draft.open(bench.path)
+        if draft.restored or read_text(bench.path).strip():
+            return draft
+    # The file is broken or gone, and this is the last good level that it held.
+    return Draft(bench.world.level, bench.path, "\n".join(bench.world.level.grid))

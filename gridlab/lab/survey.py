@@ -1,0 +1,100 @@
+"""What a level allows, worked out while it is being painted."""
+
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.core.evaluation import evaluate, random_policy
+from gridlab.core.solver import best_success_rate
+from gridlab.core.work import Task, Work
+from gridlab.worlds.grid import GridWorld, build_world
+from gridlab.worlds.level import CLIFF, START, Level
+from gridlab.worlds.reader import why_unfinished
+
+WORKER = ThreadPoolExecutor(max_workers=1)  # for what cannot be cut into slices
+_MOST_TILES_AT_ONCE = 1200
+_PAUSE = 0.3  # seconds without an edit before work on a large level begins
+
+
+def is_large(level: Level) -> bool:
+    """Whether making its world would hold up a frame."""
+    return level.rows * level.columns + level.count(CLIFF) * level.count(START) > _MOST_TILES_AT_ONCE
+
+
+def shortest_route(world: GridWorld) -> list[int]:
+    """The outcomes along a shortest way to a goal, with no slip where there is a choice. Empty if there is none."""
+    if world.shortest_path is None:
+        return []
+    distance = world.distance[world.state]
+    finish = world.states  # one more state, to which every success leads
+    arrives = world.success & (distance == world.shortest_path - 1)
+    onward = ~world.ends & (distance >= 0) & (world.distance[world.next_state] == distance + 1)
+    target = np.where(arrives, finish, world.next_state)
+    came_by = np.full(world.states + 1, -1)
+    for slipped in (True, False):
+        outcomes = np.flatnonzero((arrives | onward) & (world.slipped == slipped))
+        came_by[target[outcomes]] = outcomes
+    route = [int(came_by[finish])]
+    while (outcome := came_by[world.state[route[-1]]]) >= 0:
+        route.append(int(outcome))
+    return route[::-1]
+
+
+class Survey:
+    """Of one level. Each figure is None until it is known, and for good if the level has a `problem`."""
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.problem = why_unfinished(level)
+        self.world: GridWorld | None = None
+        self.route: list[int] | None = None
+        self.best_success_rate: float | None = None
+        self.random_success_rate: float | None = None
+        self._tasks: list[Task[None]] = []
+        self._setting_up: Future[None] | None = None
+        self._begin_at = time.perf_counter() + _PAUSE
+
+    @property
+    def busy(self) -> bool:
+        return not self.problem and None in (self.route, self.best_success_rate, self.random_success_rate)
+
+    def is_of(self, level: Level) -> bool:
+        return level is self.level or replace(level, name=self.level.name) == self.level
+
+    def work_until(self, deadline: float) -> None:
+        if self.busy and self._is_set_up():
+            self._tasks = [task for task in reversed(self._tasks) if not task.done]  # they take turns
+            for task in self._tasks:
+                if time.perf_counter() < deadline:
+                    task.work_until(deadline)
+
+    def _is_set_up(self) -> bool:
+        if self._setting_up:
+            if self._setting_up.done():
+                self._setting_up.result()  # raises what went wrong
+        elif self.route is None and not is_large(self.level):
+            self._set_up()
+        elif self.route is None and time.perf_counter() >= self._begin_at:
+            self._setting_up = WORKER.submit(self._set_up)
+        return self.route is not None
+
+    def _set_up(self) -> None:
+        """The long pieces. `route` is set last, and tells the window's thread that the rest is ready."""
+        world = build_world(self.level)
+        route = shortest_route(world)
+        if 0 < len(route) <= world.max_steps:
+            self._tasks = [Task(self._find_best(world)), Task(self._walk_at_random(world))]
+            for task in self._tasks * 2:  # their first pieces prepare tables
+                task.work_until(0)
+        else:
+            self.best_success_rate = self.random_success_rate = 0.0
+        self.world, self.route = world, route
+
+    def _find_best(self, world: GridWorld) -> Work[None]:
+        self.best_success_rate = yield from best_success_rate(world, world.max_steps)
+
+    def _walk_at_random(self, world: GridWorld) -> Work[None]:
+        score = yield from evaluate(world, random_policy(world), world.max_steps)
+        self.random_success_rate = score.success_rate

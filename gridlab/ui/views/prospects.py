@@ -1,0 +1,66 @@
+"""Can it be won? The exact figures about a level that is being painted."""
+
+from gridlab.lab.survey import Survey
+from gridlab.lab.words import count, percent
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import LARGE, SMALL, Canvas
+from gridlab.ui.theme import Colour, Theme
+
+HEIGHT = 196
+_WORKING = "working…"
+_RARE = 0.001  # a random walker's chance below which plain exploring is slow
+_LEAST_CHANCE = 1e-11  # shown as "<0.01%": a chance can be too small for a float, yet not be 0
+
+
+def draw_prospects(canvas: Canvas, box: Box, survey: Survey) -> None:
+    theme = canvas.theme
+    headline, colour, note = verdict(survey, theme)
+    top, rest = box.cut_top(26, 6)
+    canvas.text(headline, top, colour, LARGE, bold=True)
+    row, rest = rest.cut_top(62, 8)
+    for place, (label, figure) in zip(row.columns(3, 8), figures(survey).items(), strict=True):
+        canvas.rounded(place, theme.well)
+        below, above = place.inset(6, 6).cut_bottom(18)
+        if figure == _WORKING:
+            canvas.text(figure, above, theme.muted, align="centre")
+        else:
+            canvas.text(figure, above, theme.ink, 21 if len(figure) < 10 else 17, True, "centre")
+        canvas.text(label, below, theme.muted, SMALL, align="centre")
+    canvas.paragraph(note, rest, theme.muted, SMALL)
+
+
+def figures(survey: Survey) -> dict[str, str]:
+    route = survey.route
+    shown = {
+        "shortest path": _WORKING if route is None else count(len(route), "step") if route else "none",
+        "best play wins": _chance(survey, survey.best_success_rate),
+        "random walk wins": _chance(survey, survey.random_success_rate),
+    }
+    return dict.fromkeys(shown, "—") if survey.problem else shown
+
+
+def verdict(survey: Survey, theme: Theme) -> tuple[str, Colour, str]:
+    """A headline, its colour, and a note."""
+    route, limit = survey.route, count(survey.level.step_limit, "step")
+    best, at_random = survey.best_success_rate, survey.random_success_rate
+    exact = f"Exact chances of reaching the goal within {limit}."
+    if survey.problem:
+        return "Not finished yet", theme.warning, f"{survey.problem[0].upper()}{survey.problem[1:]}."
+    if route is None:
+        return "Looking for a way…", theme.muted, exact
+    if not route:
+        return "The goal cannot be reached", theme.bad, "Every way from the start is blocked. Paint floor to open one."
+    if len(route) > survey.level.step_limit:
+        return "The goal is too far away", theme.bad, f"An episode is cut off after {limit}. Raise the step limit."
+    if best is not None and best < 0.5:
+        return "Even the best play mostly fails", theme.warning, f"{exact} Try wider paths or less slipping."
+    if at_random is not None and at_random < _RARE:
+        exact += " An agent will seldom find it by luck alone."
+    return "The goal can be reached", theme.good, exact
+
+
+def _chance(survey: Survey, chance: float | None) -> str:
+    if chance is None:
+        return _WORKING
+    is_possible = 0 < len(survey.route or ()) <= survey.level.step_limit
+    return percent(max(chance, _LEAST_CHANCE) if is_possible else chance)

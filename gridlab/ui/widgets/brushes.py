@@ -1,0 +1,165 @@
+"""The editor's palette: a brush for each tile, one for the wind, and the chosen brush's own settings."""
+
+from functools import partial
+
+from gridlab.lab.editing import Draft
+from gridlab.lab.edits import Cell
+from gridlab.ui.box import Box, square
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.views.scenery import is_icy, sprite_of
+from gridlab.ui.widgets.buttons import checkbox, icon_button, link, register, segments
+from gridlab.ui.widgets.fields import field
+from gridlab.worlds.level import CLIFF, FLOOR, GOAL, HOLE, START, WALL, OwnTile
+from gridlab.worlds.rules import OWN_LETTERS
+from gridlab.worlds.writer import value_text
+
+WIDTH = 150
+WIND = "wind"
+_ROW, _OWN_ROWS = 35, 3
+_STRENGTHS = range(4)
+_FIRST_LETTERS = "TMPXYZ"
+_BRUSHES = {  # key, label, and what it does
+    FLOOR: ("F", "Floor", "Safe to walk on. It rubs out other tiles."),
+    HOLE: ("H", "Hole", "Falling in ends the episode."),
+    WALL: ("W", "Wall", "Walking into it stays put."),
+    CLIFF: ("C", "Cliff", "A fall costs the cliff's reward. The rules say what comes next."),
+    START: ("S", "Start", "With several, each episode begins at a random one."),
+    GOAL: ("G", "Goal", "Reaching one wins the episode."),
+    WIND: ("I", "Wind", "A whole column pushes up by this many tiles."),
+}
+
+
+class Brushes:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.allows_several = False  # starts or goals; otherwise painting one moves it
+        self.strength = 1  # of the wind
+        self._chosen = CLIFF if draft.level.count(CLIFF) else HOLE if is_icy(draft.level) else WALL
+        self._column = 0  # that the stroke has got to
+
+    @property
+    def chosen(self) -> str:
+        """An own tile can vanish, as by an undo."""
+        return self._chosen if self._chosen in _BRUSHES or self._chosen in self.draft.level.tiles else FLOOR
+
+    def begin(self, cell: Cell) -> None:
+        self._column = cell[1]
+        if self.chosen == WIND:
+            self.draft.end_stroke()
+            self.carry_on(cell)
+        else:
+            self.draft.paint(self.chosen, cell, only=self._moves_the_tile())
+
+    def carry_on(self, cell: Cell) -> None:
+        if self.chosen == WIND:
+            self.draft.blow(self.strength, self._column, cell[1])
+        else:
+            self.draft.drag(cell)
+        self._column = cell[1]
+
+    def commands(self) -> Commands:
+        own, chosen = list(self.draft.level.tiles), self.chosen
+        following = own[(own.index(chosen) + 1) % len(own)] if chosen in own else next(iter(own), FLOOR)
+        commands = {
+            brush: Command(key, label, partial(self._choose, brush), "Choose a brush", active=brush == chosen)
+            for brush, (key, label, _) in _BRUSHES.items()
+        }
+        return commands | {
+            "own": Command("T", "", partial(self._choose, following), "The next tile of your own", bool(own)),
+            "add": Command(
+                "A", "Add a tile", self._add_tile, "Add a prize or a trap of your own", len(own) < len(OWN_LETTERS)
+            ),
+            "several": Command(
+                "M",
+                "Several",
+                partial(setattr, self, "allows_several", not self.allows_several),
+                "Paint more starts or goals, or move the one",
+                chosen in (START, GOAL) and self.draft.level.count(chosen) <= 1,
+                not self._moves_the_tile(),
+            ),
+        }
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        commands, (heading, rest) = self.commands(), box.cut_top(20, 4)
+        ui.heading("Brush", heading.inset(6, 0))
+        for brush, (_, _, about) in _BRUSHES.items():
+            row, rest = rest.cut_top(_ROW)
+            self._draw_brush(ui, row, brush, commands[brush]._replace(help=about))
+        rest = self._draw_own_tiles(ui, rest)
+        row, rest = rest.cut_top(28, 6)
+        link(ui, row, commands["add"], "left", 14.5)
+        ui.rule(rest.x + 6, rest.y, rest.width - 12)
+        self._draw_settings(ui, rest.cut_top(8)[1], commands)
+
+    def _draw_swatch(self, ui: Ui, box: Box, brush: str) -> None:
+        theme, level = ui.theme, self.draft.level
+        ground = theme.goal if brush == GOAL else theme.ice if is_icy(level) else theme.grass
+        ui.rounded(box, ground, theme.line, 4)
+        if sprite := WIND if brush == WIND else sprite_of(level, brush):
+            ui.sprite(sprite, box.centre, box.width - 2)
+        if brush == START:
+            ui.sprite("penguin", box.centre, box.width * 0.8)
+
+    def _draw_own_tiles(self, ui: Ui, box: Box) -> Box:
+        """A page of them. Returns the room below."""
+        own = list(self.draft.level.tiles)
+        first = own.index(self.chosen) // _OWN_ROWS * _OWN_ROWS if self.chosen in own else 0
+        for letter in own[first : first + _OWN_ROWS]:
+            row, box = box.cut_top(_ROW)
+            command = Command("T", f"Tile {letter}", partial(self._choose, letter), active=letter == self.chosen)
+            self._draw_brush(ui, row, letter, command)
+        if len(own) > _OWN_ROWS:
+            row, box = box.cut_top(22)
+            following = own[first + _OWN_ROWS] if first + _OWN_ROWS < len(own) else own[0]
+            link(ui, row, Command("", f"More of your {len(own)}", partial(self._choose, following)), "left")
+        return box
+
+    def _draw_brush(self, ui: Ui, row: Box, brush: str, command: Command) -> None:
+        theme = ui.theme
+        if register(ui, row, command) or command.active:
+            ui.rounded(row, theme.accent_soft if command.active else theme.well, radius=7)
+        swatch, words = row.inset(5, 0).cut_left(28, 9)
+        self._draw_swatch(ui, square(swatch.centre, 28), brush)
+        ui.text(command.label, words, theme.accent if command.active else theme.ink, bold=command.active)
+        ui.text(command.key, words.moved(-4, 0), theme.muted, 12.5, align="right")
+
+    def _draw_settings(self, ui: Ui, box: Box, commands: Commands) -> None:
+        chosen, (row, below) = self.chosen, box.cut_top(30, 4)
+        if chosen not in _BRUSHES:
+            self._draw_own_settings(ui, row, below)
+            return
+        if chosen in (START, GOAL):
+            checkbox(ui, row, commands["several"])
+        elif chosen == WIND:
+            strengths = [
+                Command("", str(each), partial(setattr, self, "strength", each), active=each == self.strength)
+                for each in _STRENGTHS
+            ]
+            segments(ui, row.inset(4, 0), strengths)
+        else:
+            below = box
+        ui.paragraph(_BRUSHES[chosen][2], below.inset(6, 0), ui.theme.muted, SMALL)
+
+    def _draw_own_settings(self, ui: Ui, row: Box, below: Box) -> None:
+        tile, change = self.draft.level.tiles[self.chosen], partial(self.draft.change, f"tile {self.chosen}")
+        label, entry = row.inset(6, 0).cut_left(38)
+        remove, entry = entry.cut_right(24, 4)
+        ui.text("Pays", label)
+        field(ui, "tile reward", entry, value_text("", tile.reward), lambda typed: change(typed + " end" * tile.ends))
+        icon_button(ui, remove, Command("", "", partial(change, None), "Remove this kind of tile"), "close")
+        ends = Command("", "Ends episode", partial(change, tile._replace(ends=not tile.ends)), active=tile.ends)
+        checkbox(ui, below.cut_top(28)[0].inset(-3, 0), ends)
+
+    def _choose(self, brush: str) -> None:
+        self._chosen = brush
+
+    def _moves_the_tile(self) -> bool:
+        return self.chosen in (START, GOAL) and not self.allows_several and self.draft.level.count(self.chosen) <= 1
+
+    def _add_tile(self) -> None:
+        """A small trap: a prize that does not end the episode could be collected for ever."""
+        letters = (*_FIRST_LETTERS, *sorted(OWN_LETTERS, key=lambda letter: (not letter.isalpha(), letter)))
+        self._chosen = next(letter for letter in letters if letter not in self.draft.level.tiles)
+        self.draft.change(f"tile {self._chosen}", OwnTile(-5.0))
