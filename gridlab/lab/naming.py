@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from gridlab.core.agents import AGENTS
 from gridlab.core.settings import OPTIONS, Settings
@@ -49,3 +50,18 @@ def own_phrases(settings: Settings, field: Sequence[Settings]) -> list[str]:
 
 def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def labels_for(field: Sequence[Settings]) -> list[str]:
+    """An agent's title and, if it is there twice, what differs. No two are the same."""
+    labels = []
+    for settings in field:
+        twins = [other for other in field if other.agent == settings.agent]
+        title = PurePath(agent_title(settings.agent)).name
+        labels.append(", ".join([title, *own_phrases(settings, twins)]))
+    return [label + f" ({place})" * (labels.count(label) > 1) for place, label in enumerate(labels, 1)]
+
+
+def curve_name(title: str, settings: Settings) -> str:
+    """Episodes that start anywhere are no match for those from the start, so the name says so."""
+    return title + " (random starts)" * settings.exploring_starts

@@ -1,11 +1,22 @@
-"""A comparison over many seeds, as a picture for slides."""
+"""Comparisons as pictures for slides."""
 
 from gridlab.core.settings import OPTIONS
-from gridlab.lab.naming import agent_title, listed, shared_phrases, swept_setting
+from gridlab.lab.lineup import Lineup
+from gridlab.lab.naming import agent_title, listed, own_phrases, shared_phrases, swept_setting
 from gridlab.lab.results import Comparison
-from gridlab.ui.box import Box
-from gridlab.ui.canvas import BODY, SMALL, Canvas
-from gridlab.ui.pictures import HEADER, MARGIN, FilePath, draw_title, new_page, save_page
+from gridlab.ui.canvas import BODY, LARGE, SMALL, Canvas
+from gridlab.ui.pictures import (
+    FOOTER,
+    HEADER,
+    MARGIN,
+    FilePath,
+    Look,
+    board_size,
+    draw_board_figure,
+    draw_title,
+    new_page,
+    save_page,
+)
 from gridlab.ui.theme import Theme, load_theme
 from gridlab.ui.views.comparison import (
     RETURNS,
@@ -15,14 +26,17 @@ from gridlab.ui.views.comparison import (
     Measure,
     by_agent,
     draw_comparison_table,
+    draw_lineup_chart,
     draw_mean_curves,
     draw_sweep_chart,
     sweeps_a_number,
 )
+from gridlab.ui.views.knowledge import knowledge_of
 
 _WIDTH, _CHART_HEIGHT = 920, 380
 _CROWDED_CHART, _CROWDED_TABLE, _CROWDED_ROW, _CROWDED_HEIGHT = 600, 680, 21, 620
-_NOTE = 19
+_BOARD_WIDTH, _LANE_HEADER, _LINEUP_CHART = 540, 50, 280
+_LEAST_CHART, _NOTE = 220, 19
 
 
 def save_comparison_picture(comparison: Comparison, path: FilePath) -> None:
@@ -50,19 +64,35 @@ def draw_comparison(comparison: Comparison, theme: Theme, measure: Measure) -> C
     for note, line in zip(notes, footer.lines(len(notes), _NOTE), strict=True):
         canvas.text(note, line, theme.muted, SMALL)
     chart, table = box.cut_left(_CROWDED_CHART, MARGIN) if crowded else box.cut_top(_CHART_HEIGHT, MARGIN)
-    if crowded:
-        _draw_crowd(canvas, chart.cut_top(min(height, 2 * _CROWDED_HEIGHT))[0], comparison, measure)
-    else:
-        draw_mean_curves(canvas, chart, comparison, measure, BODY)
+    chart = chart.cut_top(min(chart.height, 2 * _CROWDED_HEIGHT))[0]
+    if crowded and sweeps_a_number(comparison):
+        below_table = table.cut_top(TABLE_HEADER + contenders * TABLE_ROW, MARGIN)[1]
+        sweep, chart = (chart, below_table) if below_table.height > _LEAST_CHART else chart.rows(2, MARGIN)
+        draw_sweep_chart(canvas, sweep, comparison, measure, BODY)
+    draw_mean_curves(canvas, chart, comparison, measure, BODY, key=not crowded)
     draw_comparison_table(canvas, table, comparison, measure)
     return canvas
 
 
-def _draw_crowd(canvas: Canvas, box: Box, comparison: Comparison, measure: Measure) -> None:
-    if sweeps_a_number(comparison):
-        sweep, box = box.rows(2, MARGIN)
-        draw_sweep_chart(canvas, sweep, comparison, measure, BODY)
-    draw_mean_curves(canvas, box, comparison, measure, BODY, key=False)
+def draw_lineup(lineup: Lineup, look: Look, measure: Measure) -> Canvas:
+    """The boards side by side, over their chart."""
+    lanes, world = lineup.lanes, lineup.world
+    width, height = board_size(world)
+    height = FOOTER + (height - FOOTER) * min(1, _BOARD_WIDTH / width)
+    across = len(lanes) * (_BOARD_WIDTH + MARGIN) - MARGIN
+    canvas, box = new_page(across, HEADER + _LANE_HEADER + height + MARGIN + _LINEUP_CHART, look.theme)
+    field = [lane.run.settings for lane in lanes]
+    title = f"{listed([lane.title for lane in lanes])} on {world.name}"
+    detail = f"After {lineup.progress[0]:,} episodes. Settings: {' · '.join(shared_phrases(field))}"
+    chart, boards = draw_title(canvas, box, title, detail).cut_bottom(_LINEUP_CHART, MARGIN)
+    for lane, colour, place in zip(lanes, look.theme.series, boards.columns(len(lanes), MARGIN), strict=False):
+        heading, board = place.cut_top(_LANE_HEADER)
+        name, own = heading.inset(0, 3).rows(2)
+        canvas.text(lane.title, name, colour, LARGE, bold=True)
+        canvas.text(" · ".join(own_phrases(lane.run.settings, field)), own, look.theme.muted, SMALL)
+        draw_board_figure(canvas, board, world, knowledge_of(lane.grader), look.overlays)
+    draw_lineup_chart(canvas, chart, lineup, measure, BODY)
+    return canvas
 
 
 def _title(comparison: Comparison) -> tuple[str, str]:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.core.settings import KINDS, OPTIONS
-from gridlab.lab.naming import agent_title, swept_setting, title_of
+from gridlab.core.world import World
+from gridlab.lab.lineup import Lineup
+from gridlab.lab.naming import agent_title, curve_name, swept_setting, title_of
 from gridlab.lab.results import Comparison, Curve, Result
 from gridlab.lab.words import count, number, percent
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import BODY, SMALL, Canvas, Span
 from gridlab.ui.theme import Colour, Theme, mix
-from gridlab.ui.views.chart import Axes, Series, draw_chart
+from gridlab.ui.views.chart import Axes, Guide, Series, draw_chart
+from gridlab.ui.views.score import success_tells_all
 
 TABLE_HEADER, TABLE_ROW = 44, 28
 _POINTS, _FEW_SEEDS = 50, 20  # fewer seeds get half the points, each over twice the episodes
@@ -26,11 +29,19 @@ class Measure(NamedTuple):
     name: str
     title: str
     curve: Callable[[Result, int], Curve]
+    logged_as: str  # in a run's Totals
 
 
-RETURNS = Measure("return", "Return per episode", Result.curve)
-SUCCESS = Measure("success", "Successful episodes", Result.success_curve)
-STEPS = Measure("steps", "Steps per episode", Result.length_curve)
+RETURNS = Measure("return", "Return per episode", Result.curve, "returns")
+SUCCESS = Measure("success", "Successful episodes", Result.success_curve, "successes")
+STEPS = Measure("steps", "Steps per episode", Result.length_curve, "lengths")
+
+
+def measures_for(world: World) -> list[Measure]:
+    """The most telling first."""
+    if success_tells_all(world):
+        return [SUCCESS, STEPS, RETURNS]
+    return [RETURNS, SUCCESS, STEPS] if world.knows_success else [RETURNS, STEPS]
 
 
 def draw_comparison_chart(canvas: Canvas, box: Box, comparison: Comparison, by_success: bool = False) -> None:
@@ -49,10 +60,32 @@ def draw_mean_curves(
         line = Series(_name(label, result) if key else "", colour, episodes.astype(float), mean)
         series.append(line if crowded else line._replace(low=low, high=high))
     title = f"{measure.title} while learning, {_sample_words(comparison, bands=not crowded)}"
-    draw_chart(canvas, box, series, axes_for(measure, title, series), size=size)
+    draw_chart(canvas, box, series, _axes(measure, title, series), size=size)
 
 
-def axes_for(measure: Measure, title: str, series: list[Series]) -> Axes:
+def draw_lineup_chart(canvas: Canvas, box: Box, lineup: Lineup, measure: Measure, size: float = SMALL) -> None:
+    """The one run that each contender has made."""
+    series = []
+    for lane, colour in zip(lineup.lanes, canvas.theme.series, strict=False):
+        episodes = lane.run.episodes
+        ends, means = lane.run.log.means(0, episodes, _POINTS)
+        series.append(
+            Series(curve_name(lane.title, lane.run.settings), colour, ends, getattr(means, measure.logged_as))
+        )
+    axes = _axes(measure, f"{measure.title} while learning, sampled with one seed", series)
+    draw_chart(canvas, box, series, axes, _optimal(lineup, measure), size)
+
+
+def _optimal(lineup: Lineup, measure: Measure) -> Guide | None:
+    """Contenders that differ in γ or the step limit have no optimum in common."""
+    best = lineup.lanes[0].grader.optimum
+    aims = {(lane.run.settings.gamma, lane.run.settings.max_steps) for lane in lineup.lanes}
+    if measure is STEPS or len(aims) > 1 or best is None or best.solution.unbounded:
+        return None
+    return Guide("optimal", (best.score.success_rate or 0) if measure is SUCCESS else best.score.expected_return)
+
+
+def _axes(measure: Measure, title: str, series: list[Series]) -> Axes:
     """The first episodes can be a hundred times longer than the rest, so they may run off the top."""
     lines = [each.y for each in series if len(each.y)]
     if measure is not STEPS or not lines:
@@ -121,8 +154,7 @@ def _ramp(stops: list[Colour], how_many: int) -> list[Colour]:
 
 
 def _name(label: str, result: Result) -> str:
-    """Episodes that start anywhere are no match for those from the start, so the name says so."""
-    return title_of(label, result.settings) + " (random starts)" * result.settings.exploring_starts
+    return curve_name(title_of(label, result.settings), result.settings)
 
 
 class _Column(NamedTuple):
@@ -175,7 +207,9 @@ def _columns(results: list[Result], measure: Measure) -> dict[str, list[_Column]
     def column(heading: str, figures: list[tuple[float, float]], write: Callable[[float], str] = number) -> _Column:
         scale = 100 if write is percent else 1
         margins = [f" ± {number(round(scale * margin, 6), 2)}" * (results[0].runs > 1) for _, margin in figures]
-        return _Column(heading, [(write(mean), note) for (mean, _), note in zip(figures, margins, strict=True)])
+        return _Column(
+            heading, [(write(round(mean, 12)), note) for (mean, _), note in zip(figures, margins, strict=True)]
+        )
 
     write = percent if measure is SUCCESS else number
     learning = [

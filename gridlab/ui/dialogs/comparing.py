@@ -1,0 +1,67 @@
+"""The menus of Compare: how many seeds, and what to export."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from gridlab.core.work import Work
+from gridlab.lab.keeping import file_stem
+from gridlab.lab.lineup import Lineup
+from gridlab.lab.results import Comparison, export_curves
+from gridlab.ui.commands import Action, Command
+from gridlab.ui.comparison_picture import draw_comparison, draw_lineup
+from gridlab.ui.dialogs.files import FileDialog
+from gridlab.ui.dialogs.keep import Working
+from gridlab.ui.dialogs.menu import Menu
+from gridlab.ui.pictures import Look, aside, grading, save_page
+from gridlab.ui.shell import Shell
+from gridlab.ui.views.comparison import Measure
+
+_SEEDS = {
+    10: "A first look, with wide bands",
+    30: "Enough to show a large difference",
+    100: "Smooth curves: bands a third as wide as with 10",
+    300: "For small differences",
+    1000: "Bands a tenth as wide as with 10; you can stop at any time",
+}
+
+
+def seeds_menu(shell: Shell, choose: Callable[[int], object]) -> Menu:
+    entries = [
+        Command(str(key), f"{runs:,} seeds", partial(choose, runs), about)
+        for key, (runs, about) in enumerate(_SEEDS.items(), 1)
+    ]
+    return Menu(shell, "Repeat the comparison with many seeds", entries)
+
+
+def export_menu(shell: Shell, lineup: Lineup, measure: Measure) -> Menu:
+    look, stem = Look(shell.theme, shell.overlays), f"{file_stem(lineup.lanes[0].run)}-compared"
+
+    def export(ending: str, make: Callable[[Path], Work[None]]) -> Action:
+        def begin(path: Path) -> None:
+            Working(shell, f"Making {path.name}", make(path), f"Saved {path}").show()
+
+        name = stem + ending
+        return FileDialog(shell, "Export the comparison", (Path(name).suffix,), begin, Path.cwd(), name).show
+
+    def boards(path: Path) -> Work[None]:
+        for lane in lineup.lanes:
+            yield from grading(lane.grader)
+        yield from aside(save_page, draw_lineup(lineup, look, measure), path)
+
+    def means(comparison: Comparison, path: Path) -> Work[None]:
+        yield from aside(save_page, draw_comparison(comparison, look.theme, measure), path)
+
+    returns = export("-returns.csv", partial(aside, lineup.export_curves))
+    entries = [
+        Command("B", "Picture of the boards", export("-boards.png", boards), "A PNG of this run, with its chart"),
+        Command("R", "Returns of this run", returns, "A CSV with a row per contender and episode", lineup.started),
+    ]
+    if comparison := lineup.seeds and lineup.seeds.comparison:
+        picture = export("-seeds.png", partial(means, comparison))
+        table = export("-seeds.csv", partial(aside, export_curves, comparison))
+        entries += [
+            Command("C", "Picture of the many seeds", picture, "A PNG of the mean curves and the table"),
+            Command("M", "Mean returns of the many seeds", table, "A CSV, with the 95% bands"),
+        ]
+    return Menu(shell, "Export the comparison", entries)

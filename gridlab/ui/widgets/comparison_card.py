@@ -1,0 +1,109 @@
+"""The card under the contenders: their chart, beside what to do next or the table of many seeds."""
+
+from gridlab.lab.compare import BackgroundComparison
+from gridlab.lab.lineup import Lineup
+from gridlab.lab.naming import shared_phrases
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Ui
+from gridlab.ui.views.comparison import (
+    TABLE_HEADER,
+    TABLE_ROW,
+    Measure,
+    draw_comparison_table,
+    draw_lineup_chart,
+    draw_mean_curves,
+    measures_for,
+)
+from gridlab.ui.widgets.buttons import link
+from gridlab.ui.widgets.notices import banner
+from gridlab.ui.widgets.sliders import progress_bar
+
+_NOTES_WIDTH, _NOTES_HEIGHT = 570, 196
+_BEGIN = "They know nothing yet. Press Space to watch them learn side by side, or F to fast-forward to the end."
+_UNDER_WAY = "They play the same episode, and whoever finishes first waits. F fast-forwards to the end."
+_DONE = "Done. But one run can be luck: press U to repeat it with many seeds, and see whether the difference holds."
+
+
+class ComparisonCard:
+    def __init__(self, lineup: Lineup) -> None:
+        self.lineup = lineup
+        self.on_seeds = False  # whether it shows the many seeds, rather than the run on the boards
+        self.turns = 0  # through the measures
+
+    @property
+    def measure(self) -> Measure:
+        return self._measure(self.turns)
+
+    @property
+    def seeds(self) -> BackgroundComparison | None:
+        return self.lineup.seeds if self.on_seeds else None
+
+    def commands(self) -> Commands:
+        other_view = "Show this run" if self.on_seeds else "Show many seeds"
+        return {
+            "measure": Command(
+                "Y", f"Show {self._measure(self.turns + 1).name}", self._turn, "Chart the return, success or steps"
+            ),
+            "view": Command("H", other_view, self._flip, "Chart this run, or the many seeds", bool(self.lineup.seeds)),
+        }
+
+    def draw(self, ui: Ui, box: Box, settings: Command, problem: str) -> None:
+        inside, commands, seeds = ui.card(box), self.commands(), self.seeds
+        wide = inside.width > 1.8 * _NOTES_WIDTH
+        notes, chart = inside.cut_right(_NOTES_WIDTH, 28) if wide else inside.cut_bottom(_NOTES_HEIGHT, 12)
+        if seeds and (comparison := seeds.comparison):
+            draw_mean_curves(ui, chart, comparison, self.measure)
+        else:
+            draw_lineup_chart(ui, chart, self.lineup, self.measure)
+        link(ui, chart.cut_top(22)[0].moved(6, -2), commands["measure"])
+
+        heading, notes = notes.cut_top(22, 2)
+        heading = heading.moved(0, -2)
+        heading = link(ui, heading, commands["view"]) if self.lineup.seeds else heading
+        ui.heading(_seeds_words(seeds) if seeds else "Settings in common", link(ui, heading, settings))
+        if problem := problem or (seeds and seeds.error) or "":
+            banner(ui, notes.cut_top(min(notes.height, 120))[0], problem, "bad")
+        elif seeds:
+            self._draw_seeds(ui, notes, seeds)
+        else:
+            self._draw_advice(ui, notes)
+
+    def _draw_advice(self, ui: Ui, box: Box) -> None:
+        lineup = self.lineup
+        shared = " · ".join(shared_phrases([lane.run.settings for lane in lineup.lanes]))
+        rest = ui.paragraph(shared, box.cut_top(44)[0], size=14.5)
+        advice, rest = box.cut_top(rest.y - box.y, 10)[1].cut_top(52, 8)
+        banner(ui, advice, _DONE if lineup.finished else _UNDER_WAY if lineup.started else _BEGIN)
+        words = "The chart counts every episode, random moves and all. The large figures are for greedy play, exactly."
+        ui.paragraph(words, rest, ui.theme.muted, SMALL)
+
+    def _draw_seeds(self, ui: Ui, box: Box, seeds: BackgroundComparison) -> None:
+        track, box = box.cut_top(8, 2)
+        if not seeds.done:
+            progress_bar(ui, track, seeds.progress)
+        if comparison := seeds.comparison:
+            table, rest = box.cut_top(min(box.height - 20, TABLE_HEADER + TABLE_ROW * len(comparison.results)), 2)
+            draw_comparison_table(ui, table, comparison, self.measure)
+            ui.paragraph("Means over the seeds. ± is the 95% confidence interval.", rest, ui.theme.muted, SMALL)
+        else:
+            words = "No seed was finished." if seeds.done else "Waiting for the first seed…"
+            ui.text(words, box.cut_top(30)[0], ui.theme.muted)
+
+    def _measure(self, turns: int) -> Measure:
+        measures = measures_for(self.lineup.world)
+        return measures[turns % len(measures)]
+
+    def _turn(self) -> None:
+        self.turns += 1
+
+    def _flip(self) -> None:
+        self.on_seeds = not self.on_seeds
+
+
+def _seeds_words(seeds: BackgroundComparison) -> str:
+    finished = comparison.runs if (comparison := seeds.comparison) else 0
+    if finished == seeds.runs:
+        return f"{finished:,} seeds each"
+    return f"{'Stopped at ' * seeds.done}{finished:,} of {seeds.runs:,} seeds"
