@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.core.sparse import Sparse
 from gridlab.core.work import Work
 from gridlab.core.world import Bools, Floats, World
 
@@ -24,17 +25,18 @@ class Bellman:
         self.gamma = gamma
         self.shape = (world.actions, world.states)
         cell = world.action * world.states + world.state
-        self._reward = self._add_up(cell, world.probability * reward)
+        size = world.actions * world.states
+        self._reward = np.bincount(cell, world.probability * reward, size).astype(np.float64).reshape(self.shape)
         self._reward_size = np.abs(self._reward)
         goes_on = ~world.ends
         if allowed is not None:
             self._reward[~allowed] = -np.inf
             goes_on &= allowed.ravel()[cell]
-        self._cell, self._next_state = cell[goes_on], world.next_state[goes_on]
-        self._weight = gamma * world.probability[goes_on]
+        weights = gamma * world.probability[goes_on]
+        self._transitions = Sparse(cell[goes_on], world.next_state[goes_on], weights, (size, world.states))
 
     def q(self, values: Floats) -> Floats:
-        q = self._ahead(values)
+        q = self.ahead(values)
         q += self._reward
         return q
 
@@ -44,7 +46,7 @@ class Bellman:
         Values far from the goal are tiny, so one tolerance for all states would call them all equal.
         """
         best = self.q(values).argmax(axis=0)
-        sizes: Floats = (self._reward_size + self._ahead(np.abs(values)))[best, np.arange(len(values))]
+        sizes: Floats = (self._reward_size + self.ahead(np.abs(values)))[best, np.arange(len(values))]
         return sizes
 
     def settle(
@@ -69,18 +71,10 @@ class Bellman:
     def _rest_of_drift(self, last_drift: Floats, drift: Floats) -> Floats | float:
         """Where the best plan never ends, values drift by a geometric series in γ. Add it up in one go."""
         ratio = self.gamma**SWEEPS_PER_CHECK
-        if (
-            self.gamma < 1
-            and np.abs(drift - ratio * last_drift).max() < 1e-6 * (1 - ratio) * np.abs(drift).max()
-        ):
+        if self.gamma < 1 and np.abs(drift - ratio * last_drift).max() < 1e-6 * (1 - ratio) * np.abs(drift).max():
             return drift * (ratio / (1 - ratio))
         return 0.0
 
-    def _ahead(self, values: Floats) -> Floats:
-        terms = values.take(self._next_state)
-        terms *= self._weight
-        return self._add_up(self._cell, terms)
-
-    def _add_up(self, cells: np.ndarray, terms: Floats) -> Floats:
-        sums = np.bincount(cells, terms, minlength=self.shape[0] * self.shape[1])
-        return sums.astype(np.float64, copy=False).reshape(self.shape)
+    def ahead(self, values: Floats) -> Floats:
+        """The discounted mean of the values that each action leads to."""
+        return (self._transitions @ values).reshape(self.shape)

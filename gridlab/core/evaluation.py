@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.core.sparse import Sparse
 from gridlab.core.work import Work
 from gridlab.core.world import Floats, Ints, World
 
 _MOST_DENSE_STATES = 128  # up to here, squaring a matrix beats stepping
 _NEGLIGIBLE = 1e-15
+_VANISHING = 1e-200  # some processors crawl on the very smallest numbers
 
 
 class Score(NamedTuple):
@@ -18,6 +20,7 @@ class Score(NamedTuple):
     expected_return: float
     timeout_rate: float
     unfinished: Floats  # per state: the chance of being there when time runs out
+    expected_steps: float
 
 
 def greedy_policy(q: Floats) -> Floats:
@@ -53,24 +56,28 @@ def evaluate(world: World, policy: Floats, max_steps: int) -> Work[Score]:
     )
     happens = visits[world.state] * chance  # how often each outcome is expected in one episode
     success_rate = min(1.0, float(happens[world.success].sum())) if world.knows_success else None
-    return Score(success_rate, float((happens * world.reward).sum()), float(unfinished.sum()), unfinished)
+    return Score(
+        success_rate, float((happens * world.reward).sum()), float(unfinished.sum()), unfinished, float(visits.sum())
+    )
 
 
 def _spread_by_stepping(
     start: Floats, sources: Ints, targets: Ints, chances: Floats, steps: int
 ) -> Work[tuple[Floats, Floats]]:
     """The expected visits to each state in `steps` steps, and where the agent is after them."""
+    moves = Sparse(targets, sources, chances, (len(start), len(start)))
     here, visits = start, np.zeros_like(start)
     for step in range(steps):
+        yield
         visits += here
-        before, here = here, np.bincount(targets, here.take(sources) * chances, len(start)).astype(np.float64)
-        if step % 8 == 0:
+        before, here = here, moves @ here
+        if step % 16 == 0:
+            here[here < _VANISHING] = 0.0
             if here.sum() < _NEGLIGIBLE:
                 break
             if np.abs(here - before).sum() < _NEGLIGIBLE:  # stuck for good
                 visits += (steps - step - 1) * here
                 break
-        yield
     return visits, here
 
 
@@ -79,11 +86,7 @@ def _spread_by_squaring(
 ) -> Work[tuple[Floats, Floats]]:
     """The same, in leaps of 1, 2, 4, 8… steps."""
     count = len(start)
-    leap = (
-        np.bincount(sources * count + targets, chances, count * count)
-        .reshape(count, count)
-        .astype(np.float64)
-    )
+    leap = np.bincount(sources * count + targets, chances, count * count).reshape(count, count).astype(np.float64)
     here, visits, leap_visits = start, np.zeros(count), start
     while steps:
         if steps & 1:  # take the leap first: the steps already counted then come after it

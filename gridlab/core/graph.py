@@ -4,9 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def distances(
-    sources: NDArray[np.int64], targets: NDArray[np.int64], origins: NDArray[np.bool_]
-) -> NDArray[np.int64]:
+def distances(sources: NDArray[np.int64], targets: NDArray[np.int64], origins: NDArray[np.bool_]) -> NDArray[np.int64]:
     """Per node: the fewest edges (source to target) from any origin, or -1."""
     order = np.argsort(sources, kind="stable")
     neighbours = targets[order].data

@@ -120,9 +120,7 @@ def loop_for(agent: Agent) -> Loop:
                 action = choose(q, memory, state, epsilon, policy_luck[policy_draws])
                 policy_draws += 1
 
-            outcome = draw_outcome(
-                first_outcome, threshold, state * actions + action, world_luck[world_draws]
-            )
+            outcome = draw_outcome(first_outcome, threshold, state * actions + action, world_luck[world_draws])
             world_draws += 1
             next_state, reward, terminated = next_states[outcome], rewards[outcome], ends[outcome]
             trail[step] = outcome

@@ -16,7 +16,7 @@ from gridlab.core.work import Work
 from gridlab.core.world import Bools, Floats, World
 
 _FINISH = -1
-_STATES_PER_PIECE = 100
+_STATES_PER_PIECE = 25
 
 
 class Route(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.core.bellman import Bellman, Settled
+from gridlab.core.bellman import Bellman
 from gridlab.core.undiscounted import solve_undiscounted
 from gridlab.core.work import Work
 from gridlab.core.world import Bools, Floats, World
@@ -31,9 +31,12 @@ def solve(world: World, gamma: float) -> Work[Solution]:
     found = yield from (solve_undiscounted(world) if gamma == 1 else bellman.settle())
     values = found.values
     finite = np.isfinite(values)
-    with np.errstate(invalid="ignore"):  # inf - inf
-        q = np.nan_to_num(bellman.q(values), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    q = bellman.q(np.where(finite, values, 0.0))
+    for infinity in (-np.inf, np.inf) if not finite.all() else ():
+        q[bellman.ahead((values == infinity).astype(np.float64)) > 0] = infinity
+    with np.errstate(invalid="ignore"):  # one start may gain for ever while another loses
         start_value = float(world.start[world.start > 0] @ values[world.start > 0])
+    yield
     optimal = q >= q.max(axis=0) - TIE * bellman.size_of(np.where(finite, values, 0.0))
     yield
 
@@ -51,7 +54,8 @@ def _soonest(world: World, allowed: Bools) -> Work[Bools]:
     if (allowed.sum(axis=0)[world.reachable] == 1).all():
         return allowed
     race = Bellman(world, np.where(world.success, 1.0, _LOSING_END * world.ends), _HASTE, allowed)
-    found: Settled = yield from race.settle(tolerance=TIE)
+    yield
+    found = yield from race.settle(tolerance=TIE)
     q = race.q(found.values)
     soonest: Bools = q >= q.max(axis=0) * (1 - 1e-6)
     return soonest

@@ -77,9 +77,7 @@ class Trainer:
     def advance(self, steps: int = NEVER, until_episode: int = NEVER) -> Stretch:
         """Take some steps: at most `steps`, and none after `until_episode` episodes have finished."""
         before, log = self.position, self._log
-        steps = min(
-            steps, MOST_STEPS_AT_ONCE, max(1, 8 * MOST_STEPS_AT_ONCE // (self.course.planning_steps + 1))
-        )
+        steps = min(steps, MOST_STEPS_AT_ONCE, max(1, 8 * MOST_STEPS_AT_ONCE // (self.course.planning_steps + 1)))
         steps = max(0, min(steps, (until_episode - before.episodes) * self.course.max_steps))
         log.trail[: before.length] = self.unfinished
         luck = Luck(

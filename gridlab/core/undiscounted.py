@@ -51,9 +51,7 @@ def _loses_for_ever(world: World) -> Work[Bools]:
     """The states from which no policy is sure either to end or to settle somewhere that costs nothing."""
     free: Bools = np.ones(world.states, dtype=bool)
     while True:
-        still_free = _every_outcome(world, world.ends | ((world.reward >= 0) & free[world.next_state])).any(
-            axis=0
-        )
+        still_free = _every_outcome(world, world.ends | ((world.reward >= 0) & free[world.next_state])).any(axis=0)
         if np.array_equal(still_free, free):
             break
         free = np.asarray(still_free)

@@ -10,7 +10,7 @@ from gridlab.core.agents.base import Working
 from gridlab.core.world import Floats, World
 from gridlab.lab.last_step import LastStep
 from gridlab.lab.run import Run
-from gridlab.lab.words import action_word, count, number
+from gridlab.lab.words import count, number
 from gridlab.worlds.grid import GridWorld
 
 _NEXT_VALUE = {
@@ -62,11 +62,7 @@ def explain(run: Run, backward_index: int = 0) -> Update | None:
 def q_during_backward_pass(run: Run, backward_index: int) -> Floats:
     """The table as it was once that update had been made."""
     step = run.last_step
-    if (
-        not (step and step.working)
-        or run.agent.learns_preferences
-        or backward_index >= len(step.outcomes) - 1
-    ):
+    if not (step and step.working) or run.agent.learns_preferences or backward_index >= len(step.outcomes) - 1:
         return run.q
     q = run.q.copy()
     to_come = np.flatnonzero(step.working.step_sizes[: len(step.outcomes) - 1 - backward_index])
@@ -88,9 +84,9 @@ def _story(world: World, step: LastStep) -> str:
         why = "breaking a tie" if (values == values[action]).sum() > 1 else "its best guess"
     slip = ""
     if isinstance(world, GridWorld) and world.slipped[outcome]:
-        slip = f" slipped {action_word(world, int(world.moved[outcome]))}"
+        slip = f" slipped {world.action_names[world.moved[outcome]]}"
     reward = number(float(world.reward[outcome]))
-    return f"At {world.describe_state(state)} it chose {action_word(world, action)}, {why},{slip} and got {reward}."
+    return f"At {world.describe_state(state)} it chose {world.action_names[action]}, {why},{slip} and got {reward}."
 
 
 def _temporal_difference(run: Run, step: LastStep, update: Update) -> Update:
@@ -112,7 +108,7 @@ def _temporal_difference(run: Run, step: LastStep, update: Update) -> Update:
     if run.agent.plan:
         again = f", and this one to {number(now, digits)}" if now != new else ""
         notes.append(f"Planning then moved {count(others, 'other Q')}{again}.")
-    sizes = number(step.alpha), _factor(reward, digits), number(step.settings.gamma, 6)
+    sizes = number(step.alpha), number(reward, digits), number(step.settings.gamma, 6)
     return update._replace(
         next_state=None if world.ends[outcome] else int(world.next_state[outcome]),
         formula=_td_terms("Q", "α", "r", "γ", _NEXT_VALUE[agent]),
@@ -127,7 +123,7 @@ def _temporal_difference(run: Run, step: LastStep, update: Update) -> Update:
 
 def _td_terms(old: str, alpha: str, reward: str, gamma: str, next_value: str) -> list[Term]:
     middle = Term(f" + {alpha} · ({reward} + {gamma} · ")
-    return [Term(old, "old"), middle, Term(next_value, "next"), Term(" − "), Term(old, "old"), Term(")")]
+    return [Term(old.strip("()"), "old"), middle, Term(next_value, "next"), Term(" − "), Term(old, "old"), Term(")")]
 
 
 def _own_rule(run: Run, step: LastStep, update: Update) -> Update:
@@ -152,7 +148,7 @@ def _backward(run: Run, step: LastStep, working: Working, time: int) -> Update:
     gain, step_size, old, baseline, chance = (float(row[time]) for row in working)
     later_gain = 0.0 if last else float(working.returns[time + 1])
     build_up = f"{number(float(world.reward[outcome]))} + {number(step.settings.gamma, 6)} · {_factor(later_gain, 3)}"
-    story = f"{action_word(world, action)} at {world.describe_state(state)}: G = {build_up} = {number(gain)}"
+    story = f"After {world.action_names[action]} at {world.describe_state(state)}, G = {build_up} = {number(gain)}"
     update = Update(state, action, None if last else int(world.next_state[outcome]), story, [], [])
     note = "The return G is this reward plus γ · the G that followed."
     if last and not world.ends[outcome]:
@@ -162,9 +158,9 @@ def _backward(run: Run, step: LastStep, working: Working, time: int) -> Update:
         new = old + step_size * (gain - baseline) * (1 - chance)
         digits = _digits(old, new)
         parts = (
-            _factor(old, digits),
+            number(old, digits),
             number(step_size),
-            _factor(gain, 3),
+            number(gain),
             _factor(baseline, 3),
             number(chance),
         )
@@ -176,28 +172,17 @@ def _backward(run: Run, step: LastStep, working: Working, time: int) -> Update:
         new = old + step_size * (gain - old)
         digits = _digits(old, new)
         formula = _average_terms("Q", "1/n" if step.settings.sample_averages else "α", "G")
-        numbers = _average_terms(_factor(old, digits), number(step_size), _factor(gain, digits))
+        numbers = _average_terms(_factor(old, digits), number(step_size), number(gain, digits))
     return update._replace(formula=formula, numbers=[*numbers, *_equals(new, digits)], note=note, new=new)
 
 
 def _average_terms(old: str, step_size: str, gain: str) -> list[Term]:
-    return [
-        Term(old, "old"),
-        Term(f" + {step_size} · ("),
-        Term(gain, "next"),
-        Term(" − "),
-        Term(old, "old"),
-        Term(")"),
-    ]
+    error = [Term(gain, "next"), Term(" − "), Term(old, "old")]
+    return [Term(old.strip("()"), "old"), Term(f" + {step_size} · ("), *error, Term(")")]
 
 
 def _gradient_terms(old: str, alpha: str, gain: str, baseline: str, chance: str) -> list[Term]:
-    return [
-        Term(old, "old"),
-        Term(f" + {alpha} · ("),
-        Term(gain, "next"),
-        Term(f" − {baseline}) · (1 − {chance})"),
-    ]
+    return [Term(old, "old"), Term(f" + {alpha} · ("), Term(gain, "next"), Term(f" − {baseline}) · (1 − {chance})")]
 
 
 def _equals(new: float, digits: int) -> list[Term]:

@@ -45,6 +45,7 @@ class Mark(NamedTuple):
     episodes: int
     success_rate: float | None
     expected_return: float
+    expected_steps: float
 
 
 def optimum(world: World, gamma: float, max_steps: int) -> Work[Optimum]:
@@ -89,11 +90,7 @@ class Grader:
         self._solved_for: tuple[float, int] | None = None
         self._optimum: Task[Optimum]
         self._prospects: Task[Prospects] = Task(prospects(run.world, run.settings.max_steps))
-        if (
-            earlier
-            and earlier.run.world is run.world
-            and earlier.run.settings.max_steps == run.settings.max_steps
-        ):
+        if earlier and earlier.run.world is run.world and earlier.run.settings.max_steps == run.settings.max_steps:
             self._prospects = earlier._prospects
             self._solved_for, self._optimum = earlier._solved_for, earlier._optimum
         self._notice_changes()
@@ -184,7 +181,7 @@ class Grader:
         self._marked_to = furthest.steps
 
     def _note(self, step: int, episodes: int, score: Score) -> None:
-        self._marks[step] = Mark(episodes, score.success_rate, score.expected_return)
+        self._marks[step] = Mark(episodes, score.success_rate, score.expected_return, score.expected_steps)
         if len(self._marks) > _MOST_MARKS:
             gap = max(1, 2 * max(mark.episodes for mark in self._marks.values()) // _MOST_MARKS)
             spread = {mark.episodes // gap: (step, mark) for step, mark in sorted(self._marks.items())[::-1]}

@@ -15,9 +15,7 @@ _KEPT_NAME = re.compile(r".*-(\d+)-steps-[\d-]+\.npz")
 
 
 def file_stem(run: Run) -> str:
-    words = re.findall(
-        r"[a-z0-9]+", f"{run.world.name[:40]} {Path(run.settings.agent).stem}".lower().replace("×", "x")
-    )
+    words = re.findall(r"[a-z0-9]+", f"{run.world.name[:40]} {Path(run.settings.agent).stem}".lower().replace("×", "x"))
     return "-".join(words)
 
 

@@ -9,9 +9,7 @@ class Match:
         self.world, self._max_steps, self._policy = world, max_steps, agent_policy
         self._seed = seed
         self.yours, self.agents, self.optimums = Tally(), Tally(), Tally()
-        self._owed_to_optimum: list[
-            int
-        ] = []  # seeds of finished games that the optimal policy has yet to play
+        self._owed_to_optimum: list[int] = []  # seeds of finished games that the optimal policy has yet to play
         self._deal()
 
     @property

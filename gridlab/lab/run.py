@@ -42,9 +42,7 @@ class Change(NamedTuple):
 class Run:
     """`q`, `visits`, `returns` and the rest describe the present, which a rewind moves."""
 
-    def __init__(
-        self, world: World, choice: Choice, agent: Agent | None = None, q: Floats | None = None
-    ) -> None:
+    def __init__(self, world: World, choice: Choice, agent: Agent | None = None, q: Floats | None = None) -> None:
         """Nothing is learned yet, unless `q` gives a table to begin from."""
         self.world = world
         self.trainer = Trainer(world, choice.settings, agent or agent_named(choice.settings.agent))
@@ -156,9 +154,7 @@ class Run:
 
     # Going on
 
-    def train(
-        self, episodes: int | None = None, keep_going: Callable[["Run"], bool] = lambda run: True
-    ) -> "Run":
+    def train(self, episodes: int | None = None, keep_going: Callable[["Run"], bool] = lambda run: True) -> "Run":
         """To the planned end, or for that many more episodes. `keep_going` is asked ten times a second."""
         until = self.settings.episodes if episodes is None else self.episodes + episodes
         while self.episodes < until and keep_going(self):

@@ -8,8 +8,6 @@ from gridlab.worlds.blackjack import BlackjackWorld
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import CLIFF, GOAL, HOLE
 
-ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
-
 
 def number(value: float, digits: int = 3) -> str:
     """With that many significant digits, but no whole digit rounded away, and a real minus sign."""
@@ -34,11 +32,6 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
-def action_word(world: World, action: int) -> str:
-    name = world.action_names[action]
-    return ARROWS[name] if isinstance(world, GridWorld) else name
-
-
 def success_words(world: World) -> str:
     """What a successful game does: it follows "games"."""
     return "are won" if isinstance(world, BlackjackWorld) else "reach the goal"
@@ -47,8 +40,15 @@ def success_words(world: World) -> str:
 def slip_words(world: World, outcome: int) -> str:
     if not (isinstance(world, GridWorld) and world.slipped[outcome]):
         return ""
-    meant, went = (action_word(world, way[outcome]) for way in (world.action, world.moved))
+    meant, went = (world.action_names[way[outcome]] for way in (world.action, world.moved))
     return f"Slipped: meant {meant}, went {went}."
+
+
+def move_words(world: World, outcome: int) -> str:
+    words = f"{world.describe_state(int(world.state[outcome]))} {world.action_names[world.action[outcome]]}"
+    if isinstance(world, GridWorld) and world.slipped[outcome]:
+        words += f", slipped {world.action_names[world.moved[outcome]]}"
+    return words + (f", reward {number(float(world.reward[outcome]))}" if world.reward[outcome] else "")
 
 
 def event_words(world: World, outcome: int, *, timed_out: bool = False) -> str:
@@ -60,11 +60,7 @@ def event_words(world: World, outcome: int, *, timed_out: bool = False) -> str:
         tile = str(world.tiles[world.entered[outcome]])
         if tile in world.level.tiles and world.entered[outcome] != world.state[outcome]:
             event = f"Found {tile}, worth {number(reward)}."
-        event = (
-            "Fell off the cliff: back to the start."
-            if tile == CLIFF and not ends
-            else events.get(tile, event)
-        )
+        event = "Fell off the cliff: back to the start." if tile == CLIFF and not ends else events.get(tile, event)
     elif isinstance(world, BlackjackWorld) and ends:
         event = "Won the hand!" if reward > 0 else "Lost the hand." if reward < 0 else "A draw."
     parts = (slip_words(world, outcome), event, "Out of time." if timed_out and not ends else "")
@@ -89,6 +85,4 @@ def route_words(world: GridWorld, route: Route, policy: Floats, name: str = "Gre
     tile = str(world.tiles[world.entered[outcomes[-1]]])
     slips = int(world.slipped[outcomes].sum())
     with_slips = f", with {count(slips, 'slip')} (dotted)" if slips else ""
-    return (
-        f"{name}: {count(len(outcomes), 'step')} {ending.get(tile, f'to {tile}, not the goal')}{with_slips}"
-    )
+    return f"{name}: {count(len(outcomes), 'step')} {ending.get(tile, f'to {tile}, not the goal')}{with_slips}"

@@ -65,9 +65,7 @@ class Workbench:
 
     def restart(self, options: Options | None = None, world: World | None = None) -> None:
         world = world or self.world
-        self.replace(
-            Run(world, choose_settings(world, self._options() if options is None else options)), self.path
-        )
+        self.replace(Run(world, choose_settings(world, self._options() if options is None else options)), self.path)
 
     def replace(self, run: Run, path: Path | None) -> None:
         self._put_aside(self.run)

@@ -1,5 +1,6 @@
 """One loop that hands events, drawing and time to the screen in view."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,12 +11,17 @@ import pygame
 
 from gridlab.core.errors import GridlabError
 from gridlab.ui import top_bar
+from gridlab.ui.box import Box
 from gridlab.ui.commands import Command, Commands, key_name
 from gridlab.ui.controls import NOWHERE, Ui
 from gridlab.ui.dialogs.files import open_dialog
+from gridlab.ui.dialogs.gallery import Gallery
 from gridlab.ui.dialogs.help import HelpDialog
 from gridlab.ui.dialogs.keep import keep_menu
+from gridlab.ui.screens.compare import CompareScreen
+from gridlab.ui.screens.edit import EditScreen
 from gridlab.ui.screens.learn import LearnScreen
+from gridlab.ui.screens.lessons import LessonsScreen
 from gridlab.ui.screens.plan import PlanScreen
 from gridlab.ui.screens.play import PlayScreen
 from gridlab.ui.screens.watch import WatchScreen
@@ -26,7 +32,7 @@ from gridlab.ui.widgets import notices
 LAYOUT_SIZE = (1280, 800)  # the least room, in layout units, that a screen gets
 FRAME = 1 / 60
 POLL = 0.1  # seconds between looks at the level's file
-_HINT_DELAY = 0.5
+_HINT_DELAY, _SECOND_THOUGHTS = 0.5, 30  # seconds
 _SLACK, _LEAST_WORK = (
     0.001,
     0.003,
@@ -35,7 +41,10 @@ SCREENS: dict[str, type[Screen]] = {
     "learn": LearnScreen,
     "watch": WatchScreen,
     "play": PlayScreen,
+    "compare": CompareScreen,
     "plan": PlanScreen,
+    "edit": EditScreen,
+    "lessons": LessonsScreen,
 }
 
 
@@ -48,7 +57,8 @@ class App:
         self.screen = self.screens[shell.screen]
         self._run = shell.bench.run
         self.kept: Path | None = None  # where the run was saved on closing
-        self._full_screen = self._warned_of_loss = False
+        self._full_screen = False
+        self._warned_at = -math.inf  # the frame in which quitting was refused
         self._stale = True  # all of the window is to be drawn
         self._was_busy = False
         self._floating: object = None
@@ -105,7 +115,7 @@ class App:
             for number, (name, screen) in enumerate(self.screens.items(), 1)
         }
         return tabs | {
-            "levels": Command("L", shell.bench.world.name, self._open, "Choose a level"),
+            "levels": Command("L", self.screen.level_name, self._choose_level, "Choose a level"),
             "save": Command(
                 "Ctrl+S",
                 "Save",
@@ -211,9 +221,7 @@ class App:
         self._stale |= floating != self._floating
         self._floating = floating
         if self._stale or self.busy:
-            self._stale |= (
-                any(floating) or bool(shell.dialogs or ui.floating) or not self.screen.draws_in_panels
-            )
+            self._stale |= any(floating) or bool(shell.dialogs or ui.floating) or not self.screen.draws_in_panels
             self._draw()
             if hinted and hinted.hint:
                 notices.hint(ui, hinted)
@@ -228,12 +236,7 @@ class App:
         if ui.redraw_all:
             surface.fill(ui.theme.page)
         top, rest = ui.box.cut_top(top_bar.HEIGHT)
-        ui.panel(
-            "top",
-            top,
-            None,
-            lambda box: top_bar.draw(ui, box, self._shown_commands(), list(self.screens), shell.bench.world),
-        )
+        ui.panel("top", top, None, self._draw_top_bar)
         self.screen.draw(ui, rest)
         for draw in [] if shell.dialogs else ui.floating:
             draw()
@@ -246,12 +249,21 @@ class App:
             notices.toast(ui, shell.message.words, shell.message.tone)
         ui.find_hovered()
 
+    def _draw_top_bar(self, box: Box) -> None:
+        world, tabs = self.shell.bench.world, [name for name in self.screens if name != "lessons"]
+        top_bar.draw(
+            self.ui, box, self._shown_commands(), tabs, world if self.screen.level_name == world.name else None
+        )
+
     def _shown_commands(self) -> Commands:
         """A screen may have its own meaning for a key, as the editor has for Save."""
         own = {command.key: command for command in self.screen.commands().values()}
         return {name: own.get(command.key, command) for name, command in self.commands().items()}
 
     # The commands
+
+    def _choose_level(self) -> None:
+        Gallery(self.shell, self.screen.open_file).show()
 
     def _open(self) -> None:
         open_dialog(self.shell, self.screen.open_file).show()
@@ -271,17 +283,19 @@ class App:
 
     def _quit(self) -> None:
         """If unsaved work cannot be kept, say so and stay; asking again quits all the same."""
-        warned, self._warned_of_loss = self._warned_of_loss, True
         try:
             self.close()
         except GridlabError as error:
-            if not warned:
+            if not 0 < self._last_frame - self._warned_at < _SECOND_THOUGHTS:  # one click can send two events
+                self._warned_at = self._last_frame
                 raise GridlabError(f"{error}. Save with Ctrl+S, or quit again to lose your work.") from error
         self.running = False
 
     def close(self) -> None:
-        self.screen.leave()
-        self.kept = self.shell.bench.close() or self.kept
+        try:
+            self.screen.leave()
+        finally:
+            self.kept = self.shell.bench.close() or self.kept
 
 
 def _without_overtaken_moves(events: Iterable[pygame.Event]) -> Iterator[pygame.Event]:

@@ -16,7 +16,7 @@ _LONGEST_TEXT = 1000  # a level's name or an error can be any length, and no lin
 def font(size: int, bold: bool) -> pygame.Font:
     pygame.font.init()
     name = "SourceSansProSemibold" if bold else "SourceSansPro"
-    return pygame.Font(font_source_sans_pro.font_files_ttf[name], max(size, 4))
+    return pygame.Font(font_source_sans_pro.font_files_otf[name], max(size, 4))
 
 
 def forget_fonts() -> None:
@@ -47,16 +47,12 @@ def _printable(words: str) -> str:
 
 @lru_cache(maxsize=128)
 def sprite(name: str, size: int) -> pygame.Surface:
-    return pygame.image.load_sized_svg(
-        shipped("assets") / "sprites" / f"{name}.svg", (max(size, 1), max(size, 1))
-    )
+    return pygame.image.load_sized_svg(shipped("assets") / "sprites" / f"{name}.svg", (max(size, 1), max(size, 1)))
 
 
 @lru_cache(maxsize=128)
 def icon(name: str, size: int, colour: Colour) -> pygame.Surface:
-    image = pygame.image.load_sized_svg(
-        shipped("assets") / "icons" / f"{name}.svg", (max(size, 1), max(size, 1))
-    )
+    image = pygame.image.load_sized_svg(shipped("assets") / "icons" / f"{name}.svg", (max(size, 1), max(size, 1)))
     image.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
     return image
 

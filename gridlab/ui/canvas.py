@@ -101,9 +101,7 @@ class Canvas:
     ) -> None:
         self.picture(art.disc(max(1, self.pixels(radius)), fill, border, max(1, self.pixels(width))), centre)
 
-    def line(
-        self, points: Sequence[Point], colour: Colour, width: float = 1, *, round_joins: bool = False
-    ) -> None:
+    def line(self, points: Sequence[Point], colour: Colour, width: float = 1, *, round_joins: bool = False) -> None:
         thickness = max(1, self.pixels(width))
         for (x, y), (next_x, next_y) in pairwise(points):
             ends = (x * self.scale, y * self.scale), (next_x * self.scale, next_y * self.scale)
@@ -140,9 +138,7 @@ class Canvas:
     ) -> float:  # fmt: skip
         """One line, halfway down the box, and cut short with … if it is too long. Returns its width."""
         height, rect = self.pixels(size), self.rect(box)
-        image = art.text(
-            _shortened(words, height, bold, rect.width + 2), height, bold, colour or self.theme.ink
-        )
+        image = art.text(_shortened(words, height, bold, rect.width + 2), height, bold, colour or self.theme.ink)
         spare = rect.width - image.width
         x = rect.x + (0 if align == "left" else spare if align == "right" else spare // 2)
         self.surface.blit(image, (x, rect.y + (rect.height - image.height) // 2))
@@ -190,9 +186,7 @@ def between(start: Point, end: Point, share: float) -> Point:
 def _shortened(words: str, size: int, bold: bool, width: int) -> str:
     if art.text_width(words, size, bold) <= width:
         return words
-    return (
-        words[: _letters_that_fit(words, size, bold, width - art.text_width("…", size, bold))].rstrip() + "…"
-    )
+    return words[: _letters_that_fit(words, size, bold, width - art.text_width("…", size, bold))].rstrip() + "…"
 
 
 @lru_cache(maxsize=256)

@@ -64,9 +64,7 @@ class Ui(Canvas):
         return next((control for control in self.controls if control.name == name), None)
 
     def under_mouse(self, able_to: str = "box") -> Control | None:
-        under = (
-            each for each in reversed(self.controls) if each.box.holds(self.mouse) and getattr(each, able_to)
-        )
+        under = (each for each in reversed(self.controls) if each.box.holds(self.mouse) and getattr(each, able_to))
         return next(under, None)
 
     def find_hovered(self) -> Control | None:

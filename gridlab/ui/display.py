@@ -1,15 +1,20 @@
 """Starting pygame's display, and no more of pygame: its sound system prints errors where there is none."""
 
 import os
+import sys
 
 import pygame
 
 from gridlab.core.errors import GridlabError
 
+_SIGNS_OF_A_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
+
 
 def start_display() -> None:
     os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
     advice = "'gridlab train LEVEL' learns without one, and --picture OUT.png draws the result"
+    if sys.platform == "linux" and not any(map(os.environ.get, _SIGNS_OF_A_DISPLAY)):  # Wayland would complain aloud
+        raise GridlabError(f"there is no display to open a window on; {advice}")
     try:
         pygame.display.init()
     except pygame.error as error:

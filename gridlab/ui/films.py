@@ -42,18 +42,14 @@ class Film:
 
     def add(self, canvas: Canvas, milliseconds: int) -> Work[None]:
         image = pictures.as_image(canvas)
-        self._frames.append(
-            (yield from aside(lambda: image.quantize(palette=self._palette, dither=Image.Dither.NONE)))
-        )
+        self._frames.append((yield from aside(lambda: image.quantize(palette=self._palette, dither=Image.Dither.NONE))))
         self._durations.append(milliseconds)
 
     def save(self) -> None:
         first, *rest = self._frames
         durations = [*self._durations[:-1], 2 * _PAUSE]
         with writing(self._path) as file:
-            first.save(
-                file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False
-            )
+            first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)
 
 
 def replay_film(grader: Grader, look: Look, path: FilePath) -> Work[None]:
@@ -71,9 +67,7 @@ def _walk(film: Film, grader: Grader, look: Look, game: Game) -> Work[None]:
 
     def draw(step: int, progress: float) -> Canvas:
         canvas, box = pictures.new_page(width, height + pictures.HEADER, look.theme, 1)
-        box = pictures.draw_title(
-            canvas, box, pictures.run_title(grader.run)[0], "One greedy game, with learning off"
-        )
+        box = pictures.draw_title(canvas, box, pictures.run_title(grader.run)[0], "One greedy game, with learning off")
         outcome = game.outcomes[step]
         event = event_words(world, outcome, timed_out=step == steps - 1) if progress >= ARRIVED / 2 else ""
         geometry = pictures.draw_board_figure(
@@ -87,9 +81,7 @@ def _walk(film: Film, grader: Grader, look: Look, game: Game) -> Work[None]:
     for step in [*range(0, steps - 1, stride), steps - 1]:
         moments = [(frame + 1) / frames_per_step for frame in range(frames_per_step)]
         if is_dramatic(world, game.outcomes[step]) and (step == steps - 1 or frames_per_step == 5):
-            moments += [
-                ARRIVED + (FINISHED - ARRIVED) * (frame + 1) / _DRAMA_FRAMES for frame in range(_DRAMA_FRAMES)
-            ]
+            moments += [ARRIVED + (FINISHED - ARRIVED) * (frame + 1) / _DRAMA_FRAMES for frame in range(_DRAMA_FRAMES)]
         for progress in moments:
             yield from film.add(draw(step, progress), _TICK if frames_per_step > 2 else 2 * _TICK)
 
@@ -117,9 +109,7 @@ def learning_film(run: Run, look: Look, path: FilePath) -> Work[None]:
     grader = Grader(twin)
     yield from grading(grader)
     yield from film.take_colours_from(pictures.draw_run(grader, look, 1))
-    episodes = {
-        round(run.episodes * (frame / _LEARNING_FRAMES) ** 2) for frame in range(_LEARNING_FRAMES + 1)
-    }
+    episodes = {round(run.episodes * (frame / _LEARNING_FRAMES) ** 2) for frame in range(_LEARNING_FRAMES + 1)}
     for episode in sorted(episodes):
         yield from twin.seek(episode=episode)
         yield from grading(grader)

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pygame
 
-from gridlab.lab.run import Run
+from gridlab.lab.editing import Draft
+from gridlab.lab.opening import open_world
+from gridlab.lab.run import Run, new_run
 from gridlab.lab.workbench import Workbench
 from gridlab.ui import art
 from gridlab.ui.app import LAYOUT_SIZE, App
 from gridlab.ui.display import start_display
 from gridlab.ui.shell import Shell
+from gridlab.worlds.catalog import shipped_levels
 
 SMALLEST_WINDOW = (1024, 640)
 
@@ -34,6 +37,13 @@ def open_window(run: Run, screen: str = "learn", path: Path | None = None, reque
         print(f"Your run is kept in {app.kept}\nCtrl+O in the window lists it.", file=sys.stderr)
 
 
+def open_editor(path: Path | None) -> None:
+    """The file need not exist, or hold a finished level: the other tabs then begin on the first level."""
+    draft = Draft.open(path) if path else Draft.untitled()
+    first = shipped_levels()[0]
+    open_window(new_run(open_world(first), {}), "edit", first, draft)
+
+
 def _new_window() -> pygame.Window:
     width, height = pygame.display.get_desktop_sizes()[0]
     fit = min(0.85 * width / LAYOUT_SIZE[0], 0.85 * height / LAYOUT_SIZE[1])
@@ -41,5 +51,6 @@ def _new_window() -> pygame.Window:
     window = pygame.Window("gridlab", size, resizable=True, allow_high_dpi=True)
     window.minimum_size = SMALLEST_WINDOW
     window.set_icon(art.sprite("penguin", 128))
+    pygame.event.clear([pygame.QUIT, pygame.WINDOWCLOSE])  # left over from an earlier window
     pygame.key.set_repeat(350, 70)
     return window

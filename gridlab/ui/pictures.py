@@ -23,7 +23,7 @@ from gridlab.ui.canvas import SMALL, Canvas
 from gridlab.ui.theme import Theme, load_theme
 from gridlab.ui.views.board import Board
 from gridlab.ui.views.knowledge import Knowledge, Overlays, knowledge_of, planned_knowledge
-from gridlab.ui.views.score import draw_learning_curve, draw_score, policy_name, success_tells_all
+from gridlab.ui.views.score import draw_learning_curve, draw_score, policy_name, success_tells_all, usual_measure
 from gridlab.ui.views.shading import draw_legend
 from gridlab.ui.views.sheet import Geometry, sheet_of
 
@@ -101,11 +101,7 @@ def draw_run(grader: Grader, look: Look, scale: float = SLIDE_SCALE) -> Canvas:
     world = grader.run.world
     width, height = board_size(world)
     wide = width > 1.4 * height
-    size = (
-        (width, height + _CHART_HEIGHT)
-        if wide
-        else (width + _CHART_WIDTH + MARGIN, max(height, _CHART_HEIGHT))
-    )
+    size = (width, height + _CHART_HEIGHT) if wide else (width + _CHART_WIDTH + MARGIN, max(height, _CHART_HEIGHT))
     canvas, box = new_page(size[0], size[1] + HEADER, look.theme, scale)
     box = draw_title(canvas, box, *run_title(grader.run))
     board, chart = box.cut_top(height, 10) if wide else box.cut_left(width, MARGIN)
@@ -118,7 +114,7 @@ def _draw_score_and_curve(canvas: Canvas, box: Box, grader: Grader) -> None:
     world, (figures, chart) = grader.run.world, box.cut_top(46, 8)
     score = grader.grade.score if grader.grade else None
     draw_score(canvas, figures, world, score, grader.optimum, success_tells_all(world), policy_name(grader))
-    draw_learning_curve(canvas, chart, grader, success_tells_all(world))
+    draw_learning_curve(canvas, chart, grader, usual_measure(world))
 
 
 def grading(grader: Grader) -> Work[None]:
@@ -160,10 +156,6 @@ def save_solution_picture(world: World, solution: Solution, path: FilePath) -> N
     _, route = finish(score_and_route(world, solution.policy, world.max_steps))
     width, height = board_size(world)
     canvas, box = new_page(width, height + HEADER, load_theme())
-    box = draw_title(
-        canvas, box, world.name, f"The optimal policy and its exact values, for γ = {solution.gamma:g}"
-    )
-    draw_board_figure(
-        canvas, box, world, planned_knowledge(world, solution.q, solution.policy, route), Overlays()
-    )
+    box = draw_title(canvas, box, world.name, f"The optimal policy and its exact values, for γ = {solution.gamma:g}")
+    draw_board_figure(canvas, box, world, planned_knowledge(world, solution.q, solution.policy, route), Overlays())
     save_page(canvas, path)

@@ -59,9 +59,7 @@ class Screen:
 
     title = ""
     about = ""  # for the help screen
-    draws_in_panels = (
-        False  # whether all its drawing is in `Ui.panel`s, so that the rest can be left as it is
-    )
+    draws_in_panels = False  # whether all its drawing is in `Ui.panel`s, so that the rest can be left as it is
 
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
@@ -69,6 +67,11 @@ class Screen:
     @property
     def bench(self) -> Workbench:
         return self.shell.bench
+
+    @property
+    def level_name(self) -> str:
+        """For the top bar."""
+        return self.bench.world.name
 
     @property
     def busy(self) -> bool:
@@ -95,9 +98,9 @@ class Screen:
         """Called ten times a second, busy or not. Returns whether there is something new to draw."""
         return False
 
-    def open_file(self, path: Path) -> None:
-        """A file that was dropped on the window."""
-        self.shell.open(path)
+    def open_file(self, source: str | Path) -> None:
+        """A level or a run that was dropped on the window, or picked from a list."""
+        self.shell.open(source)
 
 
 class Dialog:

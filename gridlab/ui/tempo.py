@@ -56,19 +56,13 @@ class Tempo:
 
     def commands(self) -> Commands:
         return {
-            "faster": Command(
-                "+", "Faster", lambda: self._set(next_stop(self._speeds, self.speed, 1)), "Faster"
-            ),
-            "slower": Command(
-                "-", "Slower", lambda: self._set(next_stop(self._speeds, self.speed, -1)), "Slower"
-            ),
+            "faster": Command("+", "Faster", lambda: self._set(next_stop(self._speeds, self.speed, 1)), "Faster"),
+            "slower": Command("-", "Slower", lambda: self._set(next_stop(self._speeds, self.speed, -1)), "Slower"),
         }
 
     def draw_slider(self, ui: Ui, box: Box) -> None:
         track = captioned(ui, box, "Speed", f"{self.speed:,g} {self._unit}/s")
-        stepped_slider(
-            ui, "speed", track, self._speeds, self.speed, self._set, "How fast it plays  (− and +)"
-        )
+        stepped_slider(ui, "speed", track, self._speeds, self.speed, self._set, "How fast it plays  (− and +)")
 
     def _set(self, speed: float) -> None:
         self.speed = speed

@@ -50,9 +50,7 @@ class Theme:
 @cache
 def load_theme(name: str = "light") -> Theme:
     entries = tomllib.loads((shipped("assets") / "themes" / f"{name}.toml").read_text(encoding="utf-8"))
-    colours = {
-        key: _rgb(each) if isinstance(each, str) else tuple(map(_rgb, each)) for key, each in entries.items()
-    }
+    colours = {key: _rgb(each) if isinstance(each, str) else tuple(map(_rgb, each)) for key, each in entries.items()}
     return Theme(name, **colours)  # type: ignore[arg-type]
 
 

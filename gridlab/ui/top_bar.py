@@ -11,22 +11,18 @@ from gridlab.worlds.grid import GridWorld
 HEIGHT = 54
 
 
-def draw(ui: Ui, box: Box, commands: Commands, tabs: list[str], world: World) -> None:
+def draw(ui: Ui, box: Box, commands: Commands, tabs: list[str], world: World | None) -> None:
     theme = ui.theme
     ui.fill(box, theme.card)
     ui.rule(box.x, box.bottom - 1, box.width)
     logo, rest = box.inset(14, 0).cut_left(112, 6)
     ui.sprite("penguin", (logo.x + 16, logo.centre[1]), 34)
     ui.text("gridlab", logo.moved(36, 0), size=22, bold=True)
-    level, rest = rest.cut_left(262, 12)
-    slips = (
-        f"slips {percent(world.level.slippery)}"
-        if isinstance(world, GridWorld) and world.level.slippery
-        else ""
-    )
+    level, rest = rest.cut_left(262, 4)
+    slips = f"slips {percent(world.level.slippery)}" if isinstance(world, GridWorld) and world.level.slippery else ""
     dropdown(ui, level.inset(0, 10), commands["levels"], slips)
 
-    menus, rest = rest.cut_right(332, 8)
+    menus, rest = rest.cut_right(282, 4)
     widths = [ui.width_of(commands[name].label, 16, True) + 38 for name in tabs]
     rest = rest.centred(sum(widths), rest.height)
     for name, width in zip(tabs, widths, strict=True):
@@ -35,15 +31,12 @@ def draw(ui: Ui, box: Box, commands: Commands, tabs: list[str], world: World) ->
         lit = register(ui, tab.inset(2, 8), command)
         colour = theme.accent if command.active else theme.ink if lit else theme.muted
         ui.text(command.label, tab.inset(13, 0), colour, 16, command.active)
-        ui.text(
-            command.key, tab.moved(17 + ui.width_of(command.label, 16, command.active), 1), theme.faint, 12
-        )
+        ui.text(command.key, tab.moved(17 + ui.width_of(command.label, 16, command.active), 1), theme.faint, 12)
         if command.active:
             ui.rounded(tab.inset(10, 0).cut_bottom(3)[0], theme.accent, radius=1.5)
 
     menus = menus.inset(0, 12)
     menus = link(ui, menus, commands["help"], size=15)
     for name in ("save", "lessons"):
-        if name in commands:
-            menus = link(ui, menus.cut_right(4)[1], commands[name], size=15)
+        menus = link(ui, menus.cut_right(4)[1], commands[name], size=15)
     icon_button(ui, menus.cut_right(34)[0], commands["theme"], "moon")

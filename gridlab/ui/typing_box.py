@@ -15,9 +15,7 @@ def clipboard_text() -> str:
 
 
 class Typing:
-    def __init__(
-        self, name: str, text: str, enter: Callable[[str], object], *, passes_enter: bool = False
-    ) -> None:
+    def __init__(self, name: str, text: str, enter: Callable[[str], object], *, passes_enter: bool = False) -> None:
         """With `passes_enter`, Enter and Esc also reach the dialog around the field."""
         self.name, self.text, self.passes_enter = name, text, passes_enter
         self.caret = len(text)

@@ -100,9 +100,7 @@ class FileDialog(Dialog):
             with os.scandir(folder) as listing:
                 visible = [entry for entry in listing if not entry.name.startswith(".")]
             folders = sorted(Path(entry) for entry in visible if entry.is_dir())
-            files = [
-                entry for entry in visible if entry.name.lower().endswith(self.suffixes) and entry.is_file()
-            ]
+            files = [entry for entry in visible if entry.name.lower().endswith(self.suffixes) and entry.is_file()]
             files.sort(key=lambda entry: -entry.stat().st_mtime)
         except OSError as error:
             raise GridlabError(f"cannot look into {folder}: {error.strerror}") from error
@@ -126,9 +124,7 @@ class FileDialog(Dialog):
             self.name = ""
             return
         if self.saving:
-            path = (
-                path if path.suffix.lower() in self.suffixes else path.with_name(path.name + self.suffixes[0])
-            )
+            path = path if path.suffix.lower() in self.suffixes else path.with_name(path.name + self.suffixes[0])
             check_writable(path)
         if self.saving and path.exists():
             Confirm(

@@ -10,7 +10,7 @@ from gridlab.ui.dialogs.frame import draw_frame
 from gridlab.ui.shell import Dialog, Screen, Shell
 
 _ROW = 25
-_ROWS = 17
+_ROWS = 16
 _WORDS = (
     (
         "Q-value",
@@ -73,9 +73,10 @@ def _draw_keys(ui: Ui, box: Box, title: str, rows: list[tuple[str, str]]) -> Non
     heading, rest = box.cut_top(_ROW)
     ui.heading(title, heading)
     height = min(_ROW + 2, rest.height / max(1, len(rows)))
+    width = max([60, *(ui.width_of(key, 13, True) + 12 for key, _ in rows)])
     for (key, words), row in zip(rows, rest.lines(len(rows), height), strict=True):
-        cap, text = row.cut_left(76, 8)
-        cap = cap.cut_right(min(76, max(24, ui.width_of(key, 13, True) + 12)))[0].inset(0, 2)
+        cap, text = row.cut_left(width, 8)
+        cap = cap.cut_right(max(24, ui.width_of(key, 13, True) + 12))[0].inset(0, 2)
         ui.rounded(cap, ui.theme.well, ui.theme.line, 5)
         ui.text(key, cap, size=13, bold=True, align="centre")
         ui.paragraph(words, text, size=SMALL + 0.5, middle=True)

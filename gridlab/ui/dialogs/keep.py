@@ -42,9 +42,7 @@ def keep_menu(shell: Shell, open_file: Action) -> Menu:
             saving("Save the run", "", (".npz",), bench.save),
             "With its level and timeline, to go on with later",
         ),
-        Command(
-            "O", "Open a run or a level", open_file, "Long runs that you reset or quit are under Kept runs"
-        ),
+        Command("O", "Open a run or a level", open_file, "Long runs that you reset or quit are under Kept runs"),
         Command("B", "Picture of the board", board, "A PNG for slides, with the overlays as they are now"),
         Command("C", "Picture of the learning curve", chart, "A PNG for slides"),
         Command("G", "Film of a game", replay, "A GIF of the agent playing greedily"),

@@ -33,9 +33,7 @@ class SettingsDialog(Dialog):
     def commands(self) -> Commands:
         options = self._choice().options
         only_agent = {name: value for name, value in options.items() if name == "agent"}
-        automatic = Command(
-            "A", "Make all automatic", partial(self._change, only_agent), enabled=options != only_agent
-        )
+        automatic = Command("A", "Make all automatic", partial(self._change, only_agent), enabled=options != only_agent)
         return super().commands() | {"automatic": automatic}
 
     def draw(self, ui: Ui) -> None:

@@ -57,6 +57,8 @@ class LearnScreen(Screen):
     def enter(self) -> None:
         self.player.race, self.diagnosis = None, None
         self.tempo.skip()
+        if isinstance(race := self.shell.requests.pop("learn", None), Race):
+            self._race(race)
 
     def leave(self) -> None:
         self._pause()
@@ -85,16 +87,10 @@ class LearnScreen(Screen):
         unrewarded = run.highlights.first_reward_step is None
         fix = self.diagnosis.fix_label if self.diagnosis else ""
         commands = {
-            "play": Command(
-                "Space", "Pause" if going else "Play", self._play_or_pause, "Play or pause", active=going
-            ),
+            "play": Command("Space", "Pause" if going else "Play", self._play_or_pause, "Play or pause", active=going),
             "back": Command("B", "Back", self._step_back, "One step back in time", run.steps > 0),
-            "step": Command(
-                "S", "Step", partial(self._guarded, self._single_step), "One step, with its arithmetic"
-            ),
-            "episode": Command(
-                "E", "Episode", partial(self._race, Race.EPISODE_END), "To the end of the episode"
-            ),
+            "step": Command("S", "Step", partial(self._guarded, self._single_step), "One step, with its arithmetic"),
+            "episode": Command("E", "Episode", partial(self._race, Race.EPISODE_END), "To the end of the episode"),
             "fast": Command(
                 "F",
                 "Fast-forward",
@@ -110,19 +106,12 @@ class LearnScreen(Screen):
                 unrewarded,
             ),
             "reset": Command("R", "Reset", self._reset, "Start again, knowing nothing"),
-            "undo": Command(
-                "Ctrl+Z", "Undo", self.bench.undo, "Bring back the last run", self.bench.can_undo
-            ),
+            "undo": Command("Ctrl+Z", "Undo", self.bench.undo, "Bring back the last run", self.bench.can_undo),
             "agent": Command("G", "Agent", self._choose_agent, "Choose among all the agents"),
             "settings": Command("C", "All settings", self._open_settings, "Change any setting"),
             "fix": Command("K", fix, self._apply_fix, "Apply the fix for a stuck run", bool(fix)),
         }
-        return (
-            commands
-            | self.tempo.commands()
-            | self.score_card.commands(self.bench.world)
-            | self.card.commands()
-        )
+        return commands | self.tempo.commands() | self.score_card.commands(self.bench.world) | self.card.commands()
 
     # Drawing
 
@@ -132,9 +121,7 @@ class LearnScreen(Screen):
         moment = id(run), run.steps, index, len(run.cuts), bench.grader.version, bench.job is None
         if bench.job is None or ui.held:  # else it would flicker through the checkpoint on its way
             knowledge = partial(knowledge_of, bench.grader)
-            self.card.show(
-                run.world, moment, lambda: knowledge(q_during_backward_pass(run, index)), racing=racing
-            )
+            self.card.show(run.world, moment, lambda: knowledge(q_during_backward_pass(run, index)), racing=racing)
 
         def staggered(offset: int) -> object:
             """While racing, the cards take turns to be drawn."""
@@ -237,9 +224,7 @@ class LearnScreen(Screen):
         advice = run.choice.reason + " " if run.steps == 0 and box.height < 200 else ""
         if run.episodes >= planned:
             advice = "Done. Press 2 to watch it play, or 3 to play against it. "
-        ui.paragraph(
-            f"{advice}Press S for one step and the arithmetic behind it.", rest, ui.theme.muted, SMALL
-        )
+        ui.paragraph(f"{advice}Press S for one step and the arithmetic behind it.", rest, ui.theme.muted, SMALL)
 
     def _draw_buttons(self, ui: Ui, bar: Box) -> None:
         commands = self.commands()
@@ -332,4 +317,6 @@ class LearnScreen(Screen):
             self.shell.go("edit")
         elif diagnosis and diagnosis.options is not None:
             change = self.bench.restart if diagnosis.fresh_run else self.bench.set_options
-            self.shell.replacing_run(partial(change, diagnosis.options), "A new run, with the fix: press F.")
+            self.shell.replacing_run(partial(change, diagnosis.options), "A new run, with the fix.")
+            if not self.tempo.playing:
+                self.shell.go("learn", Race.PLANNED_END)

@@ -46,9 +46,7 @@ class PlanScreen(Screen):
 
     @property
     def busy(self) -> bool:
-        return (
-            self.tempo.playing or self.racing or self._graded != self.planner.sweeps or self.bench.grader.busy
-        )
+        return self.tempo.playing or self.racing or self._graded != self.planner.sweeps or self.bench.grader.busy
 
     def enter(self) -> None:
         settings = self.bench.run.settings
@@ -124,9 +122,7 @@ class PlanScreen(Screen):
 
     def _knowledge(self) -> Knowledge:
         planner = self.planner
-        known = planned_knowledge(
-            planner.world, planner.q, planner.policy, self._route, self.bench.grader.optimum
-        )
+        known = planned_knowledge(planner.world, planner.q, planner.policy, self._route, self.bench.grader.optimum)
         return replace(known, route_policy=self._graded_policy)
 
     def _draw_rule(self, ui: Ui, box: Box) -> None:
@@ -172,9 +168,7 @@ class PlanScreen(Screen):
         planner = self.planner
         if self._grading is None and self._graded != planner.sweeps:
             self._in_hand = planner.sweeps, planner.policy
-            self._grading = Task(
-                score_and_route(planner.world, self._in_hand[1], self.bench.run.settings.max_steps)
-            )
+            self._grading = Task(score_and_route(planner.world, self._in_hand[1], self.bench.run.settings.max_steps))
         if self._grading:
             self._grading.work_until(deadline)
             if self._grading.result:

@@ -9,16 +9,17 @@ from gridlab.lab.games import Blunder, Tally, blunders
 from gridlab.lab.match import Match
 from gridlab.lab.run import Run
 from gridlab.lab.saving import needs_agent_file
-from gridlab.lab.words import action_word, count, event_words, number, percent
+from gridlab.lab.words import count, event_words, number, percent
 from gridlab.ui.box import Box, square
 from gridlab.ui.canvas import SMALL, Span
 from gridlab.ui.commands import Command, Commands, key_label
 from gridlab.ui.controls import Ui
 from gridlab.ui.shell import GAP, Screen, Shell, cut_bar, draw_bar
 from gridlab.ui.tempo import Tempo
+from gridlab.ui.theme import mix
 from gridlab.ui.views.actors import Actor, draw_actor, is_dramatic
 from gridlab.ui.views.board import Board
-from gridlab.ui.views.marks import outline
+from gridlab.ui.views.marks import draw_path, outline
 from gridlab.ui.views.sheet import Geometry, cell_of
 from gridlab.ui.views.table import draw_table
 from gridlab.ui.widgets.board_card import arrange
@@ -84,9 +85,7 @@ class PlayScreen(Screen):
             for action, (name, key) in enumerate(zip(world.action_names, self._keys(), strict=False))
         }
         return moves | {
-            "next": Command(
-                "Space", "Next game", self._next_game, "The next game", ready and self.match.you.over
-            ),
+            "next": Command("Space", "Next game", self._next_game, "The next game", ready and self.match.you.over),
             "give up": Command(
                 "N",
                 "Give up",
@@ -120,12 +119,8 @@ class PlayScreen(Screen):
         scores, moves = layout.cards(250)
         self._draw_scoreboard(ui, scores)
         self._draw_blunders(ui, ui.card(moves, "Your moves, graded by Q*"))
-        names = [name for name in commands if name.startswith("move")][:6] + [
-            "next",
-            "give up",
-            "clear",
-            "train",
-        ]
+        moves_with_buttons = [name for name in commands if name.startswith("move")][:6]
+        names = [*moves_with_buttons, "next", "give up", "clear", "train"]
         button_row(ui, draw_bar(ui, bar), [commands[name] for name in names], primary=commands["next"])
 
     def _draw_game(self, ui: Ui, box: Box) -> None:
@@ -147,6 +142,9 @@ class PlayScreen(Screen):
             return
         geometry = self.board.draw(ui, box, world)
         ui.add(zoom_control(self.board, geometry))
+        if isinstance(world, GridWorld) and you.over:
+            with ui.clipped(geometry.box):
+                draw_path(ui, world, geometry, you.outcomes, mix(ui.theme.accent, ui.theme.ice, 0.6))
         self._mark_blunders(ui, geometry)
         draw_actor(
             ui,
@@ -156,7 +154,7 @@ class PlayScreen(Screen):
             0.17,
         )
         draw_actor(ui, world, geometry, Actor(you.state, you.last_outcome, self.tempo.progress), -0.13)
-        draw_zoom_buttons(ui, self.board, geometry)
+        draw_zoom_buttons(ui, self.board, geometry, box)
 
     def _draw_words(self, ui: Ui, strip: Box) -> None:
         you, ghost, world = self.match.you, self.match.ghost, self.bench.world
@@ -199,12 +197,11 @@ class PlayScreen(Screen):
         columns = [_figures(tally) for tally in (match.yours, match.agents, match.optimums)]
         rows = list(zip(labels, *columns, strict=True))[0 if self.bench.world.knows_success else 2 :]
         inside = ui.card(box, f"Scoreboard: {count(match.yours.games, 'game')}")
-        rest = draw_figures(
-            ui, inside, ("You", "Agent", "Optimal"), rows, (theme.accent, theme.rival, theme.good)
-        )
+        rest = draw_figures(ui, inside, ("You", "Agent", "Optimal"), rows, (theme.accent, theme.rival, theme.good))
         agent = f"{self.opponent.agent.title} after {count(self.opponent.episodes, 'episode')}"
         agent = "your Q-table" if self.opponent.began_with_table and not self.opponent.episodes else agent
-        about = f"The agent is {agent}. It and the optimal policy for γ = {self.bench.run.settings.gamma:g} play each game with your luck."
+        optimal = f"the optimal policy for γ\u00a0=\u00a0{self.bench.run.settings.gamma:g}"
+        about = f"The agent is {agent}. It and {optimal} play each game with your luck."
         ui.paragraph(about, rest.moved(0, 2), theme.muted, SMALL)
 
     def _draw_blunders(self, ui: Ui, box: Box) -> None:
@@ -219,7 +216,7 @@ class PlayScreen(Screen):
             return
         summary, rest = box.cut_top(26, 2)
         made = len(you.outcomes)
-        words = f"{made - len(found):,} of your {count(made, 'move')} {'was' if made - len(found) == 1 else 'were'} optimal."
+        words = f"Optimal moves: {made - len(found):,} of {made:,}."
         ui.text(
             words if found else "Perfect: every move was optimal.",
             summary,
@@ -230,7 +227,7 @@ class PlayScreen(Screen):
         for rank, (blunder, row) in enumerate(zip(shown, rest.lines(len(shown), 27), strict=True), 1):
             badge, row = row.cut_left(20, 8)
             _draw_rank(ui, badge, rank)
-            played, better = action_word(world, blunder.action), action_word(world, blunder.better_action)
+            played, better = world.action_names[blunder.action], world.action_names[blunder.better_action]
             used = ui.text(f"cost {number(blunder.cost, 2)}", row, ui.theme.next, bold=True, align="right")
             ui.paragraph(
                 f"Move {blunder.number:,}, {played} at {world.describe_state(blunder.state)}: {better} was best",
@@ -268,9 +265,7 @@ class PlayScreen(Screen):
 
     def _begin_match(self, opponent: Run) -> None:
         self.opponent = opponent
-        self.match = Match(
-            opponent.world, opponent.settings.max_steps, opponent.policy(), secrets.randbits(48)
-        )
+        self.match = Match(opponent.world, opponent.settings.max_steps, opponent.policy(), secrets.randbits(48))
         self._stand_still()
 
     def _next_game(self) -> None:
@@ -301,9 +296,7 @@ class PlayScreen(Screen):
 
     @property
     def _can_train(self) -> bool:
-        return self.opponent.episodes < self.opponent.settings.episodes and not needs_agent_file(
-            self.opponent
-        )
+        return self.opponent.episodes < self.opponent.settings.episodes and not needs_agent_file(self.opponent)
 
     def _train(self) -> None:
         """A twin is trained, so that the run in Learn stays where it is."""

@@ -8,7 +8,7 @@ from functools import partial
 from gridlab.lab.games import Game, Tally
 from gridlab.lab.highlights import Recording
 from gridlab.lab.player import Player, Race
-from gridlab.lab.words import count, event_words, number, percent
+from gridlab.lab.words import count, event_words, move_words, number, percent
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands
@@ -23,6 +23,7 @@ from gridlab.ui.widgets.buttons import button_row, option, play_button
 from gridlab.ui.widgets.figures import draw_figures
 from gridlab.ui.widgets.notices import banner
 
+_LINE = 21
 _SOURCES = {
     "greedy": ("G", "Greedy games", "Fresh games by the best-looking moves, with learning off"),
     "last": ("E", "The last episode", "Replay the last training episode"),
@@ -84,9 +85,7 @@ class WatchScreen(Screen):
         }
         for name, (key, label, about) in _SOURCES.items():
             possible = name == "greedy" or self._recording(name) is not None
-            commands[name] = Command(
-                key, label, partial(self._choose, name), about, possible, name == self.source
-            )
+            commands[name] = Command(key, label, partial(self._choose, name), about, possible, name == self.source)
         return commands | self.tempo.commands() | self.card.commands()
 
     def draw(self, ui: Ui, box: Box) -> None:
@@ -138,7 +137,7 @@ class WatchScreen(Screen):
             ("Won", sampled(tally.wins, percent), percent(score.success_rate or 0) if score else "…"),
             ("Out of time", sampled(tally.timeouts, percent), percent(score.timeout_rate) if score else "…"),
             ("Mean return", sampled(tally.total_reward), number(score.expected_return) if score else "…"),
-            ("Mean steps", sampled(tally.steps), ""),
+            ("Mean steps", sampled(tally.steps), number(score.expected_steps) if score else "…"),
         ]
         inside = ui.card(box, f"Tally of {count(tally.games, 'greedy game')}")
         draw_figures(ui, inside, ("these games", "exact"), rows[not self.bench.world.knows_success :])
@@ -156,10 +155,20 @@ class WatchScreen(Screen):
             top, bottom = place.cut_top(44)
             ui.text(figure, top, size=34, bold=True)
             ui.text(label, bottom, ui.theme.muted, SMALL)
-        about = "Learning is off: the agent always takes its best-looking move, and nothing here changes what it knows."
+        about = "Learning is off: nothing here changes what the agent knows."
         if recording:
-            about = "As it happened, with its exploring moves and slips. The board shows what the agent knows now."
-        ui.paragraph(about, rest, ui.theme.muted, 14)
+            about = "As it happened. The board shows what the agent knows now."
+        rest = ui.paragraph(about, rest, ui.theme.muted, 14).cut_top(8)[1]
+        latest = list(enumerate(game.outcomes, 1))[-max(1, int(rest.height // _LINE)) :]
+        for (move, outcome), line in zip(latest, rest.lines(len(latest), _LINE), strict=True):
+            label, line = line.cut_left(36, 8)
+            ui.text(f"{move:,}", label, ui.theme.faint, SMALL, align="right")
+            ui.text(
+                move_words(game.world, outcome),
+                line,
+                ui.theme.ink if move == len(game.outcomes) else ui.theme.muted,
+                14,
+            )
 
     @property
     def _is_trained(self) -> bool:

@@ -29,9 +29,7 @@ class Actor(NamedTuple):
 
 def is_dramatic(world: World, outcome: int) -> bool:
     """Whether something is still to be shown once the actor has arrived."""
-    return bool(world.ends[outcome]) or (
-        isinstance(world, GridWorld) and world.tiles[world.entered[outcome]] == CLIFF
-    )
+    return bool(world.ends[outcome]) or (isinstance(world, GridWorld) and world.tiles[world.entered[outcome]] == CLIFF)
 
 
 def draw_actor(canvas: Canvas, world: World, geometry: Geometry, actor: Actor, offset: float = 0.0) -> None:

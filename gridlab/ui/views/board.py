@@ -84,9 +84,10 @@ class Board:
         colours = tiles.paint(scenery_of(world, theme), shading, world.action_names)
         if isinstance(world, BlackjackWorld):
             _label_charts(canvas, tiles.geometry)
-        if knowledge is None:
-            self.path_words = ""
-        elif isinstance(world, GridWorld):
+        self.path_words = ""
+        if isinstance(world, BlackjackWorld) and shading and shading.amounts.shape[1] > 1:
+            self.path_words = "The left half of a cell is for sticking, and the right half for hitting."
+        if knowledge and isinstance(world, GridWorld):
             outcomes, self.path_words = path_of(world, knowledge, overlays)
             colour = theme.optimal_path if overlays.optimal else theme.path
             marks.draw_path(canvas, world, tiles.geometry, outcomes, colour)
@@ -107,9 +108,7 @@ class Board:
         elif overlays.arrows:
             marks.draw_choices(tiles, world, knowledge.policy, seen, theme.ink)
         if overlays.numbers and shading:
-            marks.draw_numbers(
-                tiles, world, shading, colours, alone=not (overlays.arrows or overlays.optimal)
-            )
+            marks.draw_numbers(tiles, world, shading, colours, alone=not (overlays.arrows or overlays.optimal))
 
 
 def _label_level(tiles: Tiles, level: Level) -> None:
@@ -129,9 +128,7 @@ def _label_level(tiles: Tiles, level: Level) -> None:
                 words = f"wind {level.wind[column]}"
             if words:
                 cell = geometry.cell(row, column)
-                label = Box(
-                    cell.x + 3, cell.y + 3, min(canvas.width_of(words, 11, True) + 8, cell.width - 4), 14
-                )
+                label = Box(cell.x + 3, cell.y + 3, min(canvas.width_of(words, 11, True) + 8, cell.width - 4), 14)
                 canvas.rounded(label, canvas.theme.card, radius=4)
                 canvas.text(words, label, canvas.theme.muted, 11, True, "centre")
 

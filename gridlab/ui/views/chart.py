@@ -87,9 +87,7 @@ def draw_chart(
     with canvas.clipped(plot.inset(-3)):
         for each in series:
             if each.low is not None and each.high is not None and len(each.x) > 1:
-                _draw_band(
-                    canvas, plot, points(each.x, each.low) + points(each.x, each.high)[::-1], each.colour
-                )
+                _draw_band(canvas, plot, points(each.x, each.low) + points(each.x, each.high)[::-1], each.colour)
         if guide:
             start, end = points(np.array([x_low, x_high]), np.full(2, guide.y))
             canvas.dashes(start, end, theme.ink, 1.2)
@@ -138,14 +136,16 @@ def _draw_band(canvas: Canvas, plot: Box, outline: list[Point], colour: Colour) 
 
 
 def _y_range(series: Sequence[Series], guide: Guide | None) -> tuple[float, float]:
-    """The first episodes can be a hundred times worse than the rest, so they may run off the bottom."""
+    """The first episodes can be a hundred times worse than the rest, so they may run off the chart."""
     lines = [each.y[np.isfinite(each.y)] for each in series]
     lines = [line for line in lines if len(line)] + ([np.array([guide.y])] if guide else [])
     if not lines:
         return 0.0, 1.0
     high, lowest = max(float(line.max()) for line in lines), min(float(line.min()) for line in lines)
-    usual = min(float(np.median(line[len(line) // 2 :])) for line in lines)
+    typical = [float(np.median(line[len(line) // 2 :])) for line in lines]
+    usual = min(typical)
     low = max(lowest, usual - 1.5 * max(high - usual, abs(usual)))
+    high = min(high, max(typical) + 4 * max(abs(each) for each in typical)) if min(typical) >= 1 else high
     margin = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else abs(high) * 0.5 or 1.0
     return low if low == 0 else low - margin, high + margin
 

@@ -82,7 +82,9 @@ def _caveat(run: Run) -> str:
     if run.settings.predicts:
         return f"It is valuing {run.settings.policy}, so it is not aiming at Q*."
     if run.settings.agent in _ON_POLICY and run.epsilon > 0:
-        return f"An exploring {run.agent.title} agent is not aiming at Q*: it values its own play, random moves and all."
+        return (
+            f"An exploring {run.agent.title} agent is not aiming at Q*: it values its own play, random moves and all."
+        )
     return ""
 
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pygame
@@ -10,17 +11,19 @@ from gridlab.core.world import Bools, Floats, World
 from gridlab.ui import art
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import Canvas, between
-from gridlab.ui.theme import NIGHT, WHITE, Colour, Theme, mix
+from gridlab.ui.theme import NIGHT, WHITE, Colour, Theme
 from gridlab.ui.views.knowledge import any_action
-from gridlab.ui.views.shading import Pixels, Shading
+from gridlab.ui.views.shading import Pixels, Shading, packed
 from gridlab.ui.views.sheet import DETAILED, Geometry, cell_of, sheet_of
-from gridlab.ui.views.tiles import Tiles
+from gridlab.ui.views.tiles import LABELLED, Tiles
 from gridlab.worlds.blackjack import BlackjackWorld
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import DIRECTIONS
 
-ARROWS_FROM, NUMBERS_FROM, FOUR_NUMBERS_FROM = 13, 44, 112  # a tile's size in layout units
+ARROWS_FROM, NUMBERS_FROM, FOUR_NUMBERS_FROM = 13, LABELLED, 112  # a tile's size in layout units
 _MOST_ROUNDED_STEPS = 300
+_MISTAKE = (200, 24, 92)
+_LIGHT = 135  # on anything lighter, text is dark
 
 
 def angle_of(direction: str) -> float:
@@ -28,9 +31,7 @@ def angle_of(direction: str) -> float:
     return math.degrees(math.atan2(*DIRECTIONS[direction]))
 
 
-def draw_path(
-    canvas: Canvas, world: GridWorld, geometry: Geometry, outcomes: list[int], colour: Colour
-) -> None:
+def draw_path(canvas: Canvas, world: GridWorld, geometry: Geometry, outcomes: list[int], colour: Colour) -> None:
     """A ribbon through the tiles, dotted where it takes a slip."""
     if not outcomes:
         return
@@ -39,8 +40,8 @@ def draw_path(
     steps = (np.stack([column, row], axis=2) * geometry.size + geometry.cell(0, 0).centre).tolist()
     width = min(max(geometry.size * 0.15, 2), 15)
     if geometry.tile < DETAILED or len(steps) > _MOST_ROUNDED_STEPS:
-        points = np.array(steps).reshape(-1, 2) * canvas.scale
-        pygame.draw.lines(canvas.surface, colour, False, points.tolist(), canvas.pixels(width))
+        for start, end in (np.array(steps) * canvas.scale).tolist():
+            pygame.draw.line(canvas.surface, colour, start, end, canvas.pixels(width))
         return
     for paint, thickness in ((canvas.theme.seam, width * 1.3), (colour, width)):
         for (start, end), slipped in zip(steps, world.slipped[outcomes].tolist(), strict=True):
@@ -68,9 +69,7 @@ def draw_choices(tiles: Tiles, world: World, policy: Floats, wanted: Bools, colo
     names = [name[0].upper() for name in world.action_names] if isinstance(world, BlackjackWorld) else None
     letters = np.array([*(names or map(str, range(world.actions))), "="])
     chosen = np.where(tied, world.actions, policy.argmax(axis=1))
-    tiles.stamp(
-        wanted, chosen, lambda action: _badge(str(letters[action]), action % 2 == 1, size, colour, theme)
-    )
+    tiles.stamp(wanted, chosen, lambda action: _badge(str(letters[action]), action % 2 == 1, size, colour, theme))
 
 
 @lru_cache(maxsize=256)
@@ -92,8 +91,8 @@ def _arrows(bits: int, names: tuple[str, ...], size: int, colour: Colour, theme:
 def _badge(letter: str, filled: bool, size: int, colour: Colour, theme: Theme) -> pygame.Surface:
     """A letter on a disc. Neighbouring actions differ in fill, so that a policy's border shows from afar."""
     fill, ink = (colour, theme.card) if filled else (theme.card, colour)
-    badge = art.disc(max(2, round(size * 0.3)), fill, None, 0).copy()
-    words = art.text(letter, round(size * 0.44), True, ink)
+    badge = art.disc(max(2, round(size * 0.27)), fill, None, 0).copy()
+    words = art.text(letter, round(size * 0.4), True, ink)
     badge.blit(words, words.get_rect(center=badge.get_rect().center))
     return badge
 
@@ -107,55 +106,77 @@ def draw_numbers(tiles: Tiles, world: World, shading: Shading, colours: Pixels, 
         _draw_four_numbers(tiles, world, shading)
         return
     height = tiles.canvas.pixels(min(max(size * 0.175, 11), 16))
-    light = sum(weight * (colours >> shift & 255) for weight, shift in ((0.3, 16), (0.59, 8), (0.11, 0)))
+    is_light = _lightness(colours) > _LIGHT
     if isinstance(world, GridWorld) and colours.shape[2] > 1 and not alone:
-        light = np.asarray(light)[..., [world.action_names.index(name) for name in ("down", "down", "right")]]
-    is_light = dict(
-        zip(tiles.grid.ravel().tolist(), (np.mean(light, axis=2) > 135).ravel().tolist(), strict=True)
-    )
+        is_light = is_light[..., [world.action_names.index(name) for name in ("down", "right")]]
+    light_share = dict(zip(tiles.grid.ravel().tolist(), is_light.mean(axis=2).ravel().tolist(), strict=True))
     for state, x, y in tiles.where(any_action(shading.shown) & (shading.tile_numbers != 0)):
         words = shading.write(float(shading.tile_numbers[state]))
-        words = (
-            words.replace("0.", ".") if size < NUMBERS_FROM and words.lstrip("−").startswith("0.") else words
-        )
-        image = art.text(words, height, False, NIGHT if is_light[state] else WHITE)
+        words = words.replace("0.", ".") if size < NUMBERS_FROM and words.lstrip("−").startswith("0.") else words
+        image = _number(words, height, light_share[state])
         if alone:
             surface.blit(image, image.get_rect(center=(x + tile // 2, y + tile // 2)))
         else:
             surface.blit(image, image.get_rect(bottomright=(x + tile - tile // 20, y + tile)))
 
 
+@lru_cache(maxsize=1024)
+def _number(words: str, height: int, light_share: float) -> pygame.Surface:
+    """Dark on light wedges and white on dark ones. Across both, it brings a light ground of its own."""
+    image = art.text(words, height, False, NIGHT if light_share else WHITE)
+    if 0 < light_share < 1:
+        ground = pygame.Surface((image.width + 4, image.height), pygame.SRCALPHA)
+        pygame.draw.rect(ground, (*WHITE, 205), ground.get_rect().inflate(0, -height // 3), border_radius=height // 4)
+        ground.blit(image, (2, 0))
+        return ground
+    return image
+
+
 def _draw_four_numbers(tiles: Tiles, world: GridWorld, shading: Shading) -> None:
-    canvas, theme = tiles.canvas, tiles.canvas.theme
+    canvas = tiles.canvas
     for state, _, _ in tiles.where(any_action(shading.shown)):
         cell = cell_of(world, tiles.geometry, state)
         for action, name in enumerate(world.action_names):
             if shading.shown[state, action]:
                 words = shading.write(float(shading.amounts[state, action]))
-                (dy, dx), width = DIRECTIONS[name], canvas.width_of(words, 13.5) + 10
-                place = cell.centred(width, 19).moved(
-                    dx * (cell.width / 2 - width / 2 - 4), dy * (cell.width / 2 - 14)
-                )
-                canvas.rounded(place, mix(theme.card, theme.ice, 0.3), radius=6)
-                canvas.text(words, place, theme.ink, 13.5, align="centre")
+                (dy, dx), width = DIRECTIONS[name], canvas.width_of(words, 14) + 10
+                place = cell.centred(width, 19).moved(dx * (cell.width / 2 - width / 2 - 4), dy * (cell.width / 2 - 14))
+                _draw_on_backdrop(canvas, words, place)
+
+
+def _draw_on_backdrop(canvas: Canvas, words: str, place: Box) -> None:
+    """Clear a patch in the colour that is at its middle, be that a wedge or the path, and write on it."""
+    middle = canvas.rect(place).center
+    if canvas.surface.get_clip().collidepoint(middle):
+        red, green, blue, _ = canvas.surface.get_at(middle)
+        canvas.rounded(place, (red, green, blue), radius=7)
+        ink = NIGHT if _lightness(packed((red, green, blue))) > _LIGHT else WHITE
+        canvas.text(words, place, ink, 14, align="centre")
+
+
+def _lightness(colours: Any) -> Any:
+    """Of packed colours, from 0 to 255."""
+    return 0.3 * (colours >> 16 & 255) + 0.59 * (colours >> 8 & 255) + 0.11 * (colours & 255)
 
 
 def draw_mistakes(tiles: Tiles, world: World, mistaken: Bools) -> None:
     """A crossed corner, so that it does not rest on colour alone."""
     canvas, geometry = tiles.canvas, tiles.geometry
-    colour = art.paint(canvas.theme.next)
     if geometry.tile < DETAILED:
         dot = pygame.Surface((max(1, tiles.tile), max(1, tiles.tile)))
-        dot.fill(canvas.theme.next)
+        dot.fill(_MISTAKE)
         corners = sheet_of(world).places[mistaken][:, ::-1] * geometry.tile + geometry.origin
         canvas.surface.fblits([(dot, corner) for corner in corners.tolist()])
         return
     size = 0.6 if geometry.size < NUMBERS_FROM else 0.45 if geometry.size < FOUR_NUMBERS_FROM else 0.3
     cross = '<path d="M14 14 42 42M42 14 14 42" stroke="#fff" stroke-width="9" stroke-linecap="round"/>'
-    corner = f'<g transform="translate(-50 -50) scale({size})"><path d="M0 0H100L0 100Z" fill="{colour}"/>{cross}</g>'
+    flag = f'<path d="M0 0H100L0 100Z" fill="{art.paint(_MISTAKE)}" stroke="#fff" stroke-width="5"/>'
+    corner = f'<g transform="translate(-50 -50) scale({size})">{flag}{cross}</g>'
     tiles.stamp(mistaken, mistaken, lambda _: art.shape(corner, tiles.tile))
 
 
 def outline(canvas: Canvas, cell: Box, colour: Colour) -> None:
     cell = cell.inset(min(0, (cell.width - 12) / 2))  # large enough to find on a large board
-    canvas.rounded(cell, None, colour, min(6, cell.width / 5), min(3, cell.width / 8))
+    radius, width = min(6, cell.width / 5), min(3, cell.width / 8)
+    canvas.rounded(cell, None, canvas.theme.card, radius, width + 1.5)  # so that it shows on any colour
+    canvas.rounded(cell, None, colour, radius, width)

@@ -1,5 +1,8 @@
 """How good is it? The greedy policy's exact score beside the optimal one, and the learning curve."""
 
+from functools import lru_cache
+from typing import Literal
+
 import numpy as np
 
 from gridlab.core.evaluation import Score
@@ -10,10 +13,17 @@ from gridlab.ui.box import Box
 from gridlab.ui.canvas import BODY, SMALL, Canvas
 from gridlab.ui.views.chart import Axes, Guide, Series, draw_chart
 
-_CURVE_PARTS = 80
+Measure = Literal["success", "return", "steps"]
+_MEASURES = {  # the axis's title, and the names of the sampled and the exact figure
+    "success": ("", "successes", "success_rate"),
+    "return": ("return per episode", "returns", "expected_return"),
+    "steps": ("steps per episode", "lengths", "expected_steps"),
+}
+_CURVE_PARTS = 50
 _EPISODES_PER_POINT = 10
 
 
+@lru_cache(maxsize=4)
 def success_tells_all(world: World) -> bool:
     """Whether reaching the goal is the only thing that pays, as on a lake."""
     return world.knows_success and not world.reward[~world.success].any()
@@ -48,33 +58,32 @@ def draw_score(
     if best and best.solution.unbounded:
         words = "At γ = 1 the values here are unbounded."
     elif best:
-        words = f"The {'optimal' if best.solution.settled else 'nearly optimal'} policy for γ = {best.solution.gamma:g} {optimal}."
+        kind = "optimal" if best.solution.settled else "nearly optimal"
+        words = f"The {kind} policy for γ = {best.solution.gamma:g} {optimal}."
     canvas.paragraph(words, second, theme.muted, SMALL, middle=True)
 
 
-def draw_learning_curve(
-    canvas: Canvas, box: Box, grader: Grader, by_success: bool, size: float = SMALL
-) -> None:
+@lru_cache(maxsize=4)
+def usual_measure(world: World) -> Measure:
+    """What best shows progress. In a maze every walk gets there in the end, so it is the number of steps."""
+    if not success_tells_all(world):
+        return "return"
+    can_lose = (world.ends & ~world.success & world.reachable[world.state]).any()
+    return "success" if can_lose else "steps"
+
+
+def draw_learning_curve(canvas: Canvas, box: Box, grader: Grader, measure: Measure, size: float = SMALL) -> None:
     run, theme, best = grader.run, canvas.theme, grader.optimum
-    ends, means = run.log.means(
-        0, run.episodes, min(_CURVE_PARTS, max(1, run.episodes // _EPISODES_PER_POINT))
-    )
-    marks = grader.curve()
-    exact = np.array([(mark.success_rate or 0) if by_success else mark.expected_return for mark in marks])
+    ends, means = run.log.means(0, run.episodes, min(_CURVE_PARTS, max(1, run.episodes // _EPISODES_PER_POINT)))
+    title, sampled, exact = _MEASURES[measure]
+    marks = np.array([(mark.episodes, getattr(mark, exact)) for mark in grader.curve()], np.float64).reshape(-1, 2)
     training = "from random starts, sampled" if run.settings.exploring_starts else "training, sampled"
     series = [
-        Series(training, theme.faint, ends, means.successes if by_success else means.returns, width=1.5),
-        Series(
-            f"{policy_name(grader)}, exact",
-            theme.good,
-            np.array([float(mark.episodes) for mark in marks]),
-            exact,
-        ),
+        Series(training, theme.faint, ends, getattr(means, sampled), width=1.5),
+        Series(f"{policy_name(grader)}, exact", theme.good, marks[:, 0], marks[:, 1]),
     ]
-    guide = None
-    if best and not best.solution.unbounded:
-        guide = Guide("optimal", (best.score.success_rate or 0) if by_success else best.score.expected_return)
-    axes = Axes(percent=by_success, x_range=(0, max(10, run.episodes)))
+    guide = Guide("optimal", getattr(best.score, exact)) if best and not best.solution.unbounded else None
+    axes = Axes(y_title=title, percent=measure == "success", x_range=(0, max(10, run.episodes)))
     draw_chart(canvas, box, series, axes, guide, size)
 
 

@@ -57,15 +57,11 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
     q, known, values = knowledge.q, knowledge.known, knowledge.values
     seen = any_action(known)
     if colouring == "q" and knowledge.are_chances:
-        return Shading(
-            "Chance of move", q, known, (q * knowledge.policy).sum(axis=1), theme.values, 0, 1, percent
-        )
+        return Shading("Chance of move", q, known, (q * knowledge.policy).sum(axis=1), theme.values, 0, 1, percent)
     if colouring in ("q", "value"):
         low, high = _value_range(values[seen])
         if colouring == "value":
-            return Shading(
-                "State value", values[:, None], seen[:, None], values, theme.values, low, high, brief
-            )
+            return Shading("State value", values[:, None], seen[:, None], values, theme.values, low, high, brief)
         # The range is that of the best moves. A cliff's -100 lies far below it, and is marked apart.
         far_below, tried = low - max(high - low, abs(low)), _sample(q[known])
         near = tried[tried >= far_below]
@@ -75,9 +71,7 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
     if colouring == "visits" and knowledge.visits is not None:
         visits = knowledge.visits @ np.ones(q.shape[1])
         most = max(10.0, float(visits.max()))
-        return Shading(
-            "Visits", visits[:, None], visits[:, None] > 0, visits, theme.counts, 1, most, _count, True
-        )
+        return Shading("Visits", visits[:, None], visits[:, None] > 0, visits, theme.counts, 1, most, _count, True)
     if colouring == "traces" and knowledge.traces is not None:
         traces = knowledge.traces
         return Shading("Trace", traces, traces > 0, traces.max(axis=1), theme.counts, 0, 1, brief)
@@ -87,9 +81,7 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
         high = float(np.quantile(_sample(errors[shown]), 0.9)) if shown.any() else 1.0
         worst = np.where(shown, errors, 0).max(axis=1)
         least_range = 0.05 * np.abs(values[seen]).max(initial=0.0)  # so that a good table looks good
-        return Shading(
-            "Gap to Q*", errors, shown, worst, theme.errors, 0, max(high, least_range) or 1.0, brief
-        )
+        return Shading("Gap to Q*", errors, shown, worst, theme.errors, 0, max(high, least_range) or 1.0, brief)
     return None
 
 
@@ -100,9 +92,7 @@ def brief(value: float) -> str:
         return number(value)
     if size < 0.005:
         return number(value, 1) if size >= 0.001 else f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
-    return (f"{value:.2f}" if size < 9.995 else f"{value:.1f}" if size < 99.95 else _count(value)).replace(
-        "-", "−"
-    )
+    return (f"{value:.2f}" if size < 9.995 else f"{value:.1f}" if size < 99.95 else _count(value)).replace("-", "−")
 
 
 def _count(value: float) -> str:
@@ -131,9 +121,7 @@ def _sample(values: Floats) -> Floats:
 @lru_cache(maxsize=16)
 def _shades(ramp: tuple[Colour, ...]) -> Pixels:
     stops, shares = np.linspace(0, 1, len(ramp)), np.linspace(0, 1, _SHADES)
-    red, green, blue = (
-        np.interp(shares, stops, channel).astype(np.uint32) for channel in zip(*ramp, strict=True)
-    )
+    red, green, blue = (np.interp(shares, stops, channel).astype(np.uint32) for channel in zip(*ramp, strict=True))
     shades: Pixels = red << 16 | green << 8 | blue
     return shades
 

@@ -99,9 +99,7 @@ class Camera:
             _placed(room.y, room.height, board.height, self.centre[1]),
         )
         view = board.clip(room)
-        return Geometry(
-            canvas.scale, (rows, columns), tile, board.topleft, (view.x, view.y, view.width, view.height)
-        )
+        return Geometry(canvas.scale, (rows, columns), tile, board.topleft, (view.x, view.y, view.width, view.height))
 
     def zoom_by(self, factor: float, geometry: Geometry, towards: Point | None = None) -> None:
         """Keep what is under `towards` where it is."""

@@ -25,9 +25,7 @@ def draw_table(canvas: Canvas, box: Box, deal: Deal, player: str, dealt: float =
 def _draw_hand(canvas: Canvas, box: Box, name: str, cards: list[Card], dealt: float, *, hidden: bool) -> None:
     label, box = box.cut_top(24, 4)
     total = count(cards)
-    words = (
-        f"{name} shows {cards[0].rank}" if hidden else f"{name}: {'soft ' * total.usable_ace}{total.total}"
-    )
+    words = f"{name} shows {cards[0].rank}" if hidden else f"{name}: {'soft ' * total.usable_ace}{total.total}"
     canvas.text(words, label, WHITE, bold=True, align="centre")
     height = min(box.height, 190)
     width, places = height * 0.7, len(cards) + hidden
@@ -43,7 +41,5 @@ def _draw_hand(canvas: Canvas, box: Box, name: str, cards: list[Card], dealt: fl
 def _draw_card(canvas: Canvas, box: Box, card: Card) -> None:
     canvas.rounded(box, WHITE, mix(WHITE, NIGHT, 0.3), box.width * 0.09)
     corner = Box(box.x + box.width * 0.09, box.y + 2, box.width * 0.6, box.height * 0.27)
-    canvas.text(
-        card.rank, corner, _RED if card.suit in ("heart", "diamond") else NIGHT, box.height * 0.22, bold=True
-    )
+    canvas.text(card.rank, corner, _RED if card.suit in ("heart", "diamond") else NIGHT, box.height * 0.22, bold=True)
     canvas.sprite(f"suit-{card.suit}", box.moved(0, box.height * 0.1).centre, box.width * 0.56)

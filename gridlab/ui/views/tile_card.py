@@ -3,7 +3,7 @@
 from collections import Counter
 
 from gridlab.core.world import World
-from gridlab.lab.words import action_word, number, percent
+from gridlab.lab.words import number, percent
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL, Align, Canvas
 from gridlab.ui.views.knowledge import Knowledge
@@ -18,15 +18,11 @@ _LINE = 21
 
 def draw_tile_card(canvas: Canvas, world: World, knowledge: Knowledge, state: int, beside: Box) -> None:
     theme, title = canvas.theme, world.describe_state(state)
-    rows = (
-        [] if isinstance(world, GridWorld) and not world.standable[state] else _rows(world, knowledge, state)
-    )
+    rows = [] if isinstance(world, GridWorld) and not world.standable[state] else _rows(world, knowledge, state)
     if isinstance(world, GridWorld):
         title = f"Row {world.position(state)[0]}, column {world.position(state)[1]}"
         title += "" if rows else f": {_place_name(world, state)}"
-    widths = [
-        max(canvas.width_of(cell, SMALL, True) for cell in column) + 14 for column in zip(*rows, strict=True)
-    ]
+    widths = [max(canvas.width_of(cell, SMALL, True) for cell in column) + 14 for column in zip(*rows, strict=True)]
     width = min(max(sum(widths) - 12, canvas.width_of(title, bold=True)) + 28, 620)
     x = beside.right + 10 if beside.right + width + 16 < canvas.box.right else beside.x - width - 10
     box = Box(x, beside.y, width, _LINE * len(rows) + 42).within(canvas.box.inset(8, 60))
@@ -45,15 +41,13 @@ def draw_tile_card(canvas: Canvas, world: World, knowledge: Knowledge, state: in
 
 def _rows(world: World, knowledge: Knowledge, state: int) -> list[tuple[str, ...]]:
     actions, q = range(min(world.actions, _MOST_ACTIONS)), knowledge.q[state].tolist()
-    columns = [["move", *(action_word(world, action) for action in actions)]]
+    columns = [["move", *(world.action_names[action] for action in actions)]]
     if knowledge.are_chances:
         columns.append(["chance", *(percent(q[action]) for action in actions)])
     else:
         columns.append(["Q", *(number(q[action], 4) for action in actions)])
     if knowledge.optimum:
-        columns.append(
-            ["true Q*", *(number(float(knowledge.optimum.solution.q[state, each]), 4) for each in actions)]
-        )
+        columns.append(["true Q*", *(number(float(knowledge.optimum.solution.q[state, each]), 4) for each in actions)])
     if knowledge.visits is not None:
         columns.append(["tried", *(f"{knowledge.visits[state, action]:,}" for action in actions)])
     columns.append(["leads to", *(_leads_to(world, state, action) for action in actions)])
@@ -77,16 +71,10 @@ def _result_name(world: World, outcome: int) -> str:
     if isinstance(world, BlackjackWorld):
         if not world.ends[outcome]:
             return "plays on"
-        return (
-            "bust" if world.card[outcome] else {1: "win", 0: "draw", -1: "lose"}[int(world.reward[outcome])]
-        )
+        return "bust" if world.card[outcome] else {1: "win", 0: "draw", -1: "lose"}[int(world.reward[outcome])]
     return "the end" if world.ends[outcome] else world.describe_state(int(world.next_state[outcome]))
 
 
 def _place_name(world: GridWorld, state: int) -> str:
     letter = str(world.tiles[state])
-    return (
-        f"tile {letter}"
-        if letter in world.level.tiles
-        else _TILE_NAMES.get(letter, world.describe_state(state))
-    )
+    return f"tile {letter}" if letter in world.level.tiles else _TILE_NAMES.get(letter, world.describe_state(state))

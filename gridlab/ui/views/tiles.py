@@ -17,6 +17,7 @@ from gridlab.ui.views.shading import Pixels, Shading, packed, surface_of
 from gridlab.ui.views.sheet import BLANK, DETAILED, Geometry
 from gridlab.worlds.level import DIRECTIONS
 
+LABELLED = 44  # layout units; from this size on, a tile has room for words and numbers
 _TEXTURED = 30  # pixels
 
 
@@ -49,9 +50,7 @@ class Tiles:
             ]
         )
 
-    def paint(
-        self, scenery: Scenery, shading: Shading | None = None, actions: tuple[str, ...] = ()
-    ) -> Pixels:
+    def paint(self, scenery: Scenery, shading: Shading | None = None, actions: tuple[str, ...] = ()) -> Pixels:
         """Ground, colours and sprites. Returns the colours, per row, column and wedge."""
         theme, grid = self.canvas.theme, self.grid
         if self.geometry.tile < DETAILED:
@@ -81,7 +80,8 @@ class Tiles:
         if self.tile >= _TEXTURED:
             self.stamp(bare & (scenery.textures != ""), scenery.textures, sprite)
         self.stamp(scenery.gusts > 0, scenery.gusts, lambda _: sprite("wind"))
-        self.stamp_sprites(scenery, scenery.landmarks)
+        labelled = (scenery.sprites == "start") & ~bare & (self.geometry.size >= LABELLED)  # its ring would be clutter
+        self.stamp_sprites(scenery, scenery.landmarks & ~labelled)
         return colours
 
     def stamp_sprites(self, scenery: Scenery, wanted: Bools) -> None:
@@ -92,6 +92,7 @@ class Tiles:
         theme, grid = self.canvas.theme, self.grid
         colours = scenery.from_afar[grid]
         if shading:
+            colours[colours == packed(theme.water)] = packed(theme.stone)  # blue would pass for a value
             shown = (any_action(shading.shown) & ~scenery.landmarks)[grid]
             colours = np.where(shown, shading.colours(shading.tile_numbers[grid], theme), colours)
         colours[grid == BLANK] = packed(theme.card)
@@ -105,9 +106,7 @@ def _wedges(tile: int, actions: tuple[str, ...], seam: int) -> Ints:
     """Per pixel of a tile: the action whose part it lies in, or one more than the last for the seam."""
     y, x = np.indices((tile, tile)) - (tile - 1) / 2
     if set(actions) == set(DIRECTIONS):
-        wedges = np.argmax(
-            [dy * y * 1.001 + dx * x for dy, dx in map(DIRECTIONS.__getitem__, actions)], axis=0
-        )
+        wedges = np.argmax([dy * y * 1.001 + dx * x for dy, dx in map(DIRECTIONS.__getitem__, actions)], axis=0)
     else:
         wedges = np.indices((tile, tile))[1] * len(actions) // tile
     width = max(1, seam) if tile > 14 else 0

@@ -35,13 +35,9 @@ def draw_agent_card(
     inside = ui.card(box)
     agents, rest = inside.cut_top(32, 6)
     name = run.settings.agent
-    tabs = [
-        Command("", AGENTS[each].title, partial(choose, each), active=each == name) for each in MAIN_AGENTS
-    ]
+    tabs = [Command("", AGENTS[each].title, partial(choose, each), active=each == name) for each in MAIN_AGENTS]
     other = (
-        more._replace(label="More…")
-        if name in MAIN_AGENTS
-        else more._replace(label=run.agent.title[:16], active=True)
+        more._replace(label="More…") if name in MAIN_AGENTS else more._replace(label=run.agent.title[:16], active=True)
     )
     segments(ui, agents, [*tabs, other], 14.5)
 
@@ -52,19 +48,12 @@ def draw_agent_card(
     for row, each in zip(rest.lines(len(names), row_height), names, strict=True):
         _draw_slider(ui, row, run, each, change)
     if roomy and len(names) < 4:
-        ui.paragraph(
-            run.choice.reason, rest.cut_top(row_height * len(names))[1], ui.theme.muted, SMALL, middle=True
-        )
+        ui.paragraph(run.choice.reason, rest.cut_top(row_height * len(names))[1], ui.theme.muted, SMALL, middle=True)
     summary = link(ui, summary.inset(0, 7), settings).inset(0, -7)
     ui.add(Control("settings in force", summary, hint=run.choice.reason))
-    phrases = [phrase.replace(" ", " ") for phrase in describe(run.settings) if not phrase.startswith("γ")]
-    ui.paragraph(
-        " · ".join(phrases).replace("(exponential)", "").replace("  ·", " ·"),
-        summary,
-        ui.theme.muted,
-        13,
-        middle=True,
-    )
+    phrases = [phrase.removesuffix(" (exponential)") for phrase in describe(run.settings) if not phrase.startswith("γ")]
+    unbroken = "\u00a0· ".join(phrase.replace(" ", "\u00a0") for phrase in phrases)
+    ui.paragraph(unbroken, summary, ui.theme.muted, 13, middle=True)
 
 
 def _draw_slider(ui: Ui, row: Box, run: Run, name: str, change: Callable[[Options], object]) -> None:

@@ -128,13 +128,9 @@ class BoardCard:
             if name != "path" or isinstance(self.world, GridWorld):
                 is_on = getattr(overlays, name)
                 label = "Choices" if name == "arrows" and not isinstance(self.world, GridWorld) else label
-                commands[name] = Command(
-                    key, label, partial(self._set, **{name: not is_on}), about, active=is_on
-                )
+                commands[name] = Command(key, label, partial(self._set, **{name: not is_on}), about, active=is_on)
         for name, way in DIRECTIONS.items():
-            commands[name] = Command(
-                name.capitalize(), name, partial(self._move_cursor, *way), "Inspect a tile"
-            )
+            commands[name] = Command(name.capitalize(), name, partial(self._move_cursor, *way), "Inspect a tile")
         commands["no cursor"] = Command("Esc", "", partial(setattr, self, "cursor", None))
         return commands | zoom_commands(self.board)
 
@@ -148,7 +144,7 @@ class BoardCard:
         geometry = self.board.draw(ui, parts.board, self.world, self.knowledge, overlays)
         self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)
         ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
-        draw_zoom_buttons(ui, self.board, geometry)
+        draw_zoom_buttons(ui, self.board, geometry, parts.board)
         self._draw_switches(ui, parts.switches, commands)
         self._inspect(ui, geometry)
         return geometry, parts.strip
@@ -225,9 +221,7 @@ class BoardCard:
     def _drag(self, point: Point) -> None:
         self.cursor = None
         if self._grip and self.board.geometry:
-            self.board.camera.pan_by(
-                (point[0] - self._grip[0], point[1] - self._grip[1]), self.board.geometry
-            )
+            self.board.camera.pan_by((point[0] - self._grip[0], point[1] - self._grip[1]), self.board.geometry)
         self._grip = point
 
     def _release(self) -> None:

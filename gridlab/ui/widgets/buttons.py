@@ -126,9 +126,7 @@ def dropdown(ui: Ui, box: Box, command: Command, detail: str = "") -> None:
     ui.rounded(box, theme.well if register(ui, box, command) else theme.card, theme.line)
     arrow, inside = box.inset(11, 0).cut_right(14, 4)
     ui.icon("down", arrow.centre, theme.muted, 15)
-    inside = inside.cut_right(
-        ui.text(key_label(command.key), inside, theme.muted, _KEY_SIZE, align="right"), 4
-    )[1]
+    inside = inside.cut_right(ui.text(key_label(command.key), inside, theme.muted, _KEY_SIZE, align="right"), 4)[1]
     inside = inside.cut_left(ui.text(command.label, inside, bold=True), 8)[1]
     if ui.width_of(detail, SMALL) <= inside.width:
         ui.text(detail, inside.moved(0, 0.5), theme.muted, SMALL)

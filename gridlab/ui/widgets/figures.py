@@ -17,9 +17,7 @@ def draw_figures(
     theme = canvas.theme
     height = min(_ROW, box.height / (len(rows) + 1))
     width = min(96.0, box.width * 0.64 / len(headings))
-    for index, (row, line) in enumerate(
-        zip([("", *headings), *rows], box.lines(len(rows) + 1, height), strict=True)
-    ):
+    for index, (row, line) in enumerate(zip([("", *headings), *rows], box.lines(len(rows) + 1, height), strict=True)):
         figures, label = line.cut_right(width * len(headings))
         canvas.text(row[0], label, theme.muted)
         for column, (cell, place) in enumerate(zip(row[1:], figures.columns(len(headings)), strict=True)):

@@ -1,11 +1,20 @@
 """The card with the exact score and the learning curve."""
 
+from typing import get_args
+
 from gridlab.core.world import World
 from gridlab.lab.grading import Grader
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.controls import Control, Ui
-from gridlab.ui.views.score import draw_learning_curve, draw_score, policy_name, success_tells_all
+from gridlab.ui.views.score import (
+    Measure,
+    draw_learning_curve,
+    draw_score,
+    policy_name,
+    success_tells_all,
+    usual_measure,
+)
 from gridlab.ui.widgets.buttons import link
 
 _ABOUT = (
@@ -16,25 +25,26 @@ _ABOUT = (
 
 class ScoreCard:
     def __init__(self) -> None:
-        self._other_measure = False
+        self._switches = 0
 
-    def by_success(self, world: World) -> bool:
-        return world.knows_success and success_tells_all(world) != self._other_measure
+    def _measure(self, world: World, ahead: int = 0) -> Measure:
+        measures = get_args(Measure)[not world.knows_success :]
+        measure: Measure = measures[(measures.index(usual_measure(world)) + self._switches + ahead) % len(measures)]
+        return measure
 
     def commands(self, world: World) -> Commands:
-        label = "Show returns" if self.by_success(world) else "Show success"
-        return {
-            "measure": Command("Y", label, self._switch, "Score by success or by return", world.knows_success)
-        }
+        label = f"Show {self._measure(world, ahead=1)}"
+        return {"measure": Command("Y", label, self._switch, "Chart success, return or steps")}
 
     def draw(self, ui: Ui, box: Box, grader: Grader) -> None:
-        world, by_success = grader.run.world, self.by_success(grader.run.world)
+        world, measure = grader.run.world, self._measure(grader.run.world)
+        by_success = measure == "success" or (measure == "steps" and success_tells_all(world))
         figures, chart = ui.card(box, "How good is it?").cut_top(46, 2)
         link(ui, box.inset(10, 9).cut_top(26)[0], self.commands(world)["measure"])
         ui.add(Control("score", figures, hint=_ABOUT))
         score = grader.grade.score if grader.grade else None
         draw_score(ui, figures, world, score, grader.optimum, by_success, policy_name(grader))
-        draw_learning_curve(ui, chart.inset(0, -2).moved(0, 2), grader, by_success, 13)
+        draw_learning_curve(ui, chart.inset(0, -2).moved(0, 2), grader, measure, 13)
 
     def _switch(self) -> None:
-        self._other_measure = not self._other_measure
+        self._switches += 1

@@ -1,0 +1,34 @@
+import pytest
+
+import gridlab
+from gridlab.core.work import finish
+from gridlab.lab.grading import grade
+from gridlab.lab.tables import run_from_table
+from gridlab.lab.words import number, percent, route_words
+
+LEFT, DOWN, RIGHT, UP = range(4)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.4512, "0.451"), (-13.0, "−13"), (-0.0, "0"), (12345.6, "12,346"), (2e-9, "2e−9"), (float("-inf"), "−∞")],
+)
+def test_numbers(value, text):
+    assert number(value) == text
+
+
+@pytest.mark.parametrize(
+    ("chance", "text"), [(0, "0%"), (1e-7, "<0.01%"), (0.0019, "0.19%"), (0.74, "74%"), (0.9999, ">99.9%"), (1, "100%")]
+)
+def test_only_certainty_reads_as_certain(chance, text):
+    assert percent(chance) == text
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [([0, 0, 0, 0], "undecided at the start"), ([1, 0, 0, 0], "loops"), ([0, 1, 0, 0], "3 steps into a hole")],
+)
+def test_what_is_said_of_a_path(values, words):
+    run = run_from_table(gridlab.solve("lake-4x4").world, [values] * 16, {})
+    found = finish(grade(run))
+    assert words in route_words(run.world, found.route, found.policy)
