@@ -52,9 +52,9 @@ class Desk:
             self.draft.take_map(lake.result())
 
     def poll(self) -> bool:
-        """Call often. Returns whether the file has changed."""
-        now = time.perf_counter()
-        if self.draft.level is not self._seen:
+        """Call often. Returns whether the level or its file has changed."""
+        now, edited = time.perf_counter(), self.draft.level is not self._seen
+        if edited:
             self._seen, self._stash_at = self.draft.level, now + _STASH_AFTER
         elif self._stash_at is not None and now >= self._stash_at:
             self._stash_at = None
@@ -62,7 +62,7 @@ class Desk:
         changed = self._watcher is not None and self._watcher.changed()
         if changed:
             self._follow_file()
-        return changed
+        return edited or changed
 
     def randomize(self, holes: float) -> None:
         level, seed = self.draft.level, secrets.randbelow(1_000_000)

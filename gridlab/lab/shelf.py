@@ -1,7 +1,7 @@
 """All that there is to choose from: shipped levels, Blackjack, the user's levels and unsaved drafts."""
 
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from gridlab.worlds.blackjack import RULES
 from gridlab.worlds.catalog import description, shipped_levels, user_levels
 from gridlab.worlds.level import Level
 from gridlab.worlds.reader import parse_unfinished, read_text, why_unfinished
+
+_READER = ThreadPoolExecutor(max_workers=1)
 
 
 class Cover(NamedTuple):
@@ -28,9 +30,21 @@ class Item:
     source: str | Path  # a Blackjack's name, a level's file or a file in the stash
     is_own: bool = False
     is_draft: bool = False
+    _reading: Future[Cover] | None = None
 
-    @cached_property
+    @property
     def cover(self) -> Cover:
+        return self._read_soon().result()
+
+    def is_read_within(self, seconds: float) -> bool:
+        """A large map takes longer than a frame, so it is read on another thread."""
+        return bool(wait([self._read_soon()], max(0, seconds)).done)
+
+    def _read_soon(self) -> Future[Cover]:
+        self._reading = self._reading or _READER.submit(self._read)
+        return self._reading
+
+    def _read(self) -> Cover:
         if isinstance(self.source, str):
             return _blackjack_cover(self.source)
         return _draft_cover(self.source) if self.is_draft else _level_cover(self.source)

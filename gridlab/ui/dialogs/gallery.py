@@ -75,7 +75,8 @@ class Gallery(Dialog):
 
     def _draw_card(self, ui: Ui, box: Box, item: Item) -> None:
         theme, (picture, words) = ui.theme, box.inset(5).cut_top(_PICTURE, 2)
-        if item not in self._thumbnails and time.perf_counter() < self._deadline:
+        spare = self._deadline - time.perf_counter()
+        if item not in self._thumbnails and spare > 0 and item.is_read_within(spare):
             self._thumbnails[item] = thumbnail(ui, picture, item.cover)
         hint = f"{item.cover.name}: {item.cover.about}" if item in self._thumbnails else ""
         lit = ui.add(Control(str(item.source), box, partial(self._pick, item), hint=hint))

@@ -36,6 +36,7 @@ _HOW_TO = "Choose a brush, then click or drag on the board. Or use the arrow key
 class EditScreen(Screen):
     title = "Edit"
     about = "Paint a level of your own"
+    draws_in_panels = True
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -115,6 +116,11 @@ class EditScreen(Screen):
         return self.easel.commands() | resize_commands(draft) | own | always
 
     def draw(self, ui: Ui, box: Box) -> None:
+        """All in one panel, so that frames in which nothing changes go to the exact figures."""
+        survey = self.desk.survey
+        ui.panel("edit", box, (survey, prospects.figures(survey)), partial(self._draw_all, ui))
+
+    def _draw_all(self, ui: Ui, box: Box) -> None:
         commands, (bar, rest) = self.commands(), cut_bar(box)
         if not self.has_map:
             self._draw_no_map(ui, box.centred(560, 300), commands)

@@ -20,7 +20,7 @@ def draw_prospects(canvas: Canvas, box: Box, survey: Survey) -> None:
     row, rest = rest.cut_top(62, 8)
     for place, (label, figure) in zip(row.columns(3, 8), figures(survey).items(), strict=True):
         canvas.rounded(place, theme.well)
-        below, above = place.inset(6, 6).cut_bottom(18)
+        below, above = place.inset(1, 6).cut_bottom(18)
         if figure == _WORKING:
             canvas.text(figure, above, theme.muted, align="centre")
         else:

@@ -23,7 +23,7 @@ _FIRST_LETTERS = "TMPXYZ"
 _BRUSHES = {  # key, label, and what it does
     FLOOR: ("F", "Floor", "Safe to walk on. It rubs out other tiles."),
     HOLE: ("H", "Hole", "Falling in ends the episode."),
-    WALL: ("W", "Wall", "Walking into it stays put."),
+    WALL: ("W", "Wall", "Nothing can walk through it."),
     CLIFF: ("C", "Cliff", "A fall costs the cliff's reward. The rules say what comes next."),
     START: ("S", "Start", "With several, each episode begins at a random one."),
     GOAL: ("G", "Goal", "Reaching one wins the episode."),
