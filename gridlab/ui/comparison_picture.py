@@ -4,6 +4,7 @@ from gridlab.core.settings import OPTIONS
 from gridlab.lab.lineup import Lineup
 from gridlab.lab.naming import agent_title, listed, own_phrases, shared_phrases, swept_setting
 from gridlab.lab.results import Comparison
+from gridlab.lab.words import count
 from gridlab.ui.canvas import BODY, LARGE, SMALL, Canvas
 from gridlab.ui.pictures import (
     FOOTER,
@@ -83,7 +84,9 @@ def draw_lineup(lineup: Lineup, look: Look, measure: Measure) -> Canvas:
     canvas, box = new_page(across, HEADER + _LANE_HEADER + height + MARGIN + _LINEUP_CHART, look.theme)
     field = [lane.run.settings for lane in lanes]
     title = f"{listed([lane.title for lane in lanes])} on {world.name}"
-    detail = f"After {lineup.progress[0]:,} episodes. Settings: {' · '.join(shared_phrases(field))}"
+    done, planned = lineup.progress
+    shared = [phrase for phrase in shared_phrases(field) if "episode" not in phrase]
+    detail = " · ".join([f"After {done:,} of {count(planned, 'episode')}", *shared])
     chart, boards = draw_title(canvas, box, title, detail).cut_bottom(_LINEUP_CHART, MARGIN)
     for lane, colour, place in zip(lanes, look.theme.series, boards.columns(len(lanes), MARGIN), strict=False):
         heading, board = place.cut_top(_LANE_HEADER)

@@ -122,15 +122,18 @@ class CompareScreen(Screen):
             "export": Command("Ctrl+S", "Save", self._export, "Export the comparison as a picture or CSV"),
         }
         for index in range(len(lineup.lanes)):
-            commands |= {each.key: each for each in self._buttons(index)}
+            agent, *others = self._buttons(index)  # the help screen has room for one Shift and one Ctrl key
+            commands |= {agent.key: agent} | {each.key: each._replace(help=each.help * (index == 0)) for each in others}
         return commands | self.tempo.commands() | self.chart.commands() | board_commands(self.cards)
 
     def _buttons(self, index: int) -> LaneButtons:
         key, lane = _LANE_KEYS[index], self.lineup.lanes[index]
         return LaneButtons(
             Command(key, lane.run.agent.title, partial(self._choose_agent, index), "Choose a contender's agent"),
-            Command(f"Shift+{key}", "Settings", partial(self._open_settings, index), "A contender's own settings"),
-            Command(f"Ctrl+{key}", "To Learn", partial(self._send, lane), "Go on with a contender in Learn"),
+            Command(
+                f"Shift+{key}", "Settings", partial(self._open_settings, index), "Its own settings (Shift + its key)"
+            ),
+            Command(f"Ctrl+{key}", "To Learn", partial(self._send, lane), "Go on with it in Learn (Ctrl + its key)"),
         )
 
     # Drawing
@@ -153,7 +156,7 @@ class CompareScreen(Screen):
         turn = (self._frames + _TURNS + 2) // (2 * _TURNS)
         shows = turn if racing else (charted, lineup.started, self._seeds_shown), self.problem
         ui.panel("chart", layout.chart, shows, partial(self._draw_chart, ui))
-        buttons, progress = bar.cut_right(230)[::-1]
+        buttons, progress = bar.cut_right(250)[::-1]
         seeding = lineup.seeds and lineup.seeds.done
         ui.panel("buttons", buttons, (self.tempo.playing, lineup.racing, seeding), partial(self._draw_buttons, ui))
         ui.panel("progress", progress, lineup.progress, partial(self._draw_progress, ui))

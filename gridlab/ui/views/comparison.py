@@ -205,13 +205,13 @@ def _width(canvas: Canvas, column: _Column, size: float) -> float:
 
 def _columns(results: list[Result], measure: Measure) -> dict[str, list[_Column]]:
     def column(heading: str, figures: list[tuple[float, float]], write: Callable[[float], str] = number) -> _Column:
-        scale = 100 if write is percent else 1
+        scale = 100 if write is _percent else 1
         margins = [f" ± {number(round(scale * margin, 6), 2)}" * (results[0].runs > 1) for _, margin in figures]
         return _Column(
             heading, [(write(round(mean, 12)), note) for (mean, _), note in zip(figures, margins, strict=True)]
         )
 
-    write = percent if measure is SUCCESS else number
+    write = _percent if measure is SUCCESS else number
     learning = [
         column("all episodes", [measure.curve(each, 1).ending for each in results], write),
         column("last tenth", [measure.curve(each, 10).ending for each in results], write),
@@ -219,10 +219,14 @@ def _columns(results: list[Result], measure: Measure) -> dict[str, list[_Column]
     greedy = [column("return", [(each.expected_return, float(each.greedy_return.margin)) for each in results])]
     if results[0].greedy_success.samples:
         rates = [(each.greedy_success.mean, float(each.greedy_success.margin)) for each in results]
-        greedy.append(column("success", rates, percent))
+        greedy.append(column("success", rates, _percent))
     if results[0].path_lengths:
         greedy.append(_Column("usual path", [_usual_path(each) for each in results]))
     return {f"{measure.name.capitalize()} while learning": learning, "Final greedy policy": greedy}
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if 0.01 <= share <= 0.99 else percent(share)
 
 
 def _usual_path(result: Result) -> tuple[str, str]:

@@ -22,7 +22,10 @@ from gridlab.ui.widgets.sliders import progress_bar
 
 _NOTES_WIDTH, _NOTES_HEIGHT = 570, 196
 _BEGIN = "They know nothing yet. Press Space to watch them learn side by side, or F to fast-forward to the end."
-_UNDER_WAY = "They play the same episode, and whoever finishes first waits. F fast-forwards to the end."
+_UNDER_WAY = (
+    "All play the same episode, and whoever finishes first waits. With one seed they move alike until they have "
+    "learned different things. F fast-forwards to the end."
+)
 _DONE = "Done. But one run can be luck: press U to repeat it with many seeds, and see whether the difference holds."
 
 
@@ -76,7 +79,7 @@ class ComparisonCard:
         rest = ui.paragraph(shared, box.cut_top(44)[0], size=14.5)
         advice, rest = box.cut_top(rest.y - box.y, 10)[1].cut_top(52, 8)
         banner(ui, advice, _DONE if lineup.finished else _UNDER_WAY if lineup.started else _BEGIN)
-        words = "The chart counts every episode, random moves and all. The large figures are for greedy play, exactly."
+        words = "The chart includes random moves. The large figures are exact, and for greedy play."
         ui.paragraph(words, rest, ui.theme.muted, SMALL)
 
     def _draw_seeds(self, ui: Ui, box: Box, seeds: BackgroundComparison) -> None:

@@ -24,6 +24,7 @@ from gridlab.ui.views.sheet import LARGEST_TILE, Camera, Geometry, sheet_of
 from gridlab.ui.widgets.board_card import COLOURINGS, BoardCard
 from gridlab.ui.widgets.buttons import checkbox, dropdown, link, option
 from gridlab.ui.widgets.zoom import draw_zoom_buttons, zoom_control
+from gridlab.worlds.grid import GridWorld
 
 _PADDING, _STRIPE = 12, 4
 _HEADER, _FOOTER, _SIDE = 78, 24, 216
@@ -85,7 +86,8 @@ class LaneCard(BoardCard):
         geometry = self.board.draw(ui, _board_room(box, words_beside), self.world, self.knowledge, overlays)
         self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)
         ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
-        draw_zoom_buttons(ui, self.board, geometry)
+        if isinstance(self.world, GridWorld) or self.board.camera.zoom > 1:  # they would hide Blackjack's best hands
+            draw_zoom_buttons(ui, self.board, geometry)
         self._inspect(ui, geometry)
         return geometry
 
