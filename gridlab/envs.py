@@ -54,9 +54,7 @@ class LevelEnv(gymnasium.Env[Any, Any]):
         world = self.world
         columns = (world.probability, world.next_state, world.reward, world.ends)
         rows = zip(*(column.tolist() for column in columns), strict=True)
-        table: Table = {
-            state: {action: [] for action in range(world.actions)} for state in range(world.states)
-        }
+        table: Table = {state: {action: [] for action in range(world.actions)} for state in range(world.states)}
         for state, action, row in zip(world.state.tolist(), world.action.tolist(), rows, strict=True):
             table[state][action].append(row)
         return table
@@ -70,9 +68,7 @@ class LevelEnv(gymnasium.Env[Any, Any]):
         """People read the step limit here, and one id cannot register a limit for every level."""
         self._spec = spec and replace(spec, max_episode_steps=self.world.max_steps)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[int, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         self.s = int(draw_start(self._starts, self.np_random.random()))
         self._steps, self._outcome = 0, None

@@ -74,9 +74,7 @@ def test_starts_and_slips_have_their_chances(tmp_path):
     assert dict(seen) == pytest.approx(chances, abs=0.025)
 
 
-@pytest.mark.parametrize(
-    ("keywords", "limit"), [({}, 100), ({"max_steps": 300}, 300), ({"max_episode_steps": 7}, 7)]
-)
+@pytest.mark.parametrize(("keywords", "limit"), [({}, 100), ({"max_steps": 300}, 300), ({"max_episode_steps": 7}, 7)])
 def test_the_step_limit_is_the_one_that_is_solved_for(keywords, limit):
     env = make("lake-4x4", **keywords)
     for _ in range(2):

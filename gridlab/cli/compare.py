@@ -7,7 +7,7 @@ from typing import Any
 
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.parser import ALIASES, Parser, learning_options
-from gridlab.cli.report import Report, as_json, counted, number, paragraphs, percent, table
+from gridlab.cli.report import Report, as_json, number, paragraphs, percent, table
 from gridlab.cli.runs import progress_bar
 from gridlab.core.errors import GridlabError
 from gridlab.lab.averages import Average
@@ -24,6 +24,7 @@ from gridlab.lab.compare import (
 from gridlab.lab.opening import level_path, open_world
 from gridlab.lab.options import describe
 from gridlab.lab.results import export_curves
+from gridlab.lab.words import count
 
 
 def add_arguments(parser: Parser) -> None:
@@ -59,10 +60,10 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
 def comparison_paragraphs(comparison: Comparison) -> list[list[str]]:
     results = comparison.results
     settings = [
-        (f"  {label}", ", ".join([counted(each.settings.episodes, "episode"), *describe(each.settings)]))
+        (f"  {label}", ", ".join([count(each.settings.episodes, "episode"), *describe(each.settings)]))
         for label, each in results.items()
     ]
-    title = f"{comparison.world.name}: {counted(comparison.runs, 'run')} each, from these seeds upwards"
+    title = f"{comparison.world.name}: {count(comparison.runs, 'run')} each, from these seeds upwards"
     has_paths = any(each.path_lengths for each in results.values())
     header = [
         ("", "learning return,", "learning return,", "greedy", "greedy", "usual"),
@@ -109,7 +110,7 @@ def _usual_path(result: Result) -> str:
     if not result.path_lengths:
         return ""
     length, runs = result.usual_path
-    return f"{'no goal' if length is None else counted(length, 'step')} ({runs:,} of {result.runs:,})"
+    return f"{'no goal' if length is None else count(length, 'step')} ({runs:,} of {result.runs:,})"
 
 
 def _record(result: Result) -> dict[str, Any]:

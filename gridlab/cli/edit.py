@@ -12,9 +12,7 @@ from gridlab.worlds.catalog import find_level
 
 
 def add_arguments(parser: Parser) -> None:
-    parser.add_argument(
-        "file", metavar="FILE", nargs="?", help="a level's name or file; it need not exist yet"
-    )
+    parser.add_argument("file", metavar="FILE", nargs="?", help="a level's name or file; it need not exist yet")
 
 
 def run(arguments: argparse.Namespace) -> Report:

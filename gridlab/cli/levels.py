@@ -24,10 +24,7 @@ def run(arguments: argparse.Namespace) -> Report:
     shipped = [*map(_level, shipped_levels()), *map(_blackjack, RULES)]
     taken = {entry["name"] for entry in shipped}
     # A shipped level wins the name, so the user's can be had only by its path.
-    own = [
-        _level(path) | ({"name": str(path)} if path.stem.casefold() in taken else {})
-        for path in user_levels()
-    ]
+    own = [_level(path) | ({"name": str(path)} if path.stem.casefold() in taken else {}) for path in user_levels()]
     folder = user_folder("levels")
     if arguments.json:
         return Report(as_json({"levels": shipped + own, "folder": str(folder)}))
@@ -46,9 +43,7 @@ def _level(path: Path) -> dict[str, Any]:
 
 
 def _blackjack(name: str) -> dict[str, Any]:
-    rules = RULES[name]
-    natural = "beats any other 21" if rules.natural_beats_21 else f"that wins pays {rules.natural_pays:g}"
-    return {"name": name, "path": None, "size": None, "description": f"{rules.name}: a natural {natural}."}
+    return {"name": name, "path": None, "size": None, "description": RULES[name].description}
 
 
 def _lines(entries: list[dict[str, Any]]) -> list[str]:

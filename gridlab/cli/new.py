@@ -7,10 +7,11 @@ import secrets
 from dataclasses import replace
 
 from gridlab.cli.parser import Parser
-from gridlab.cli.report import Report, argument, command, counted
+from gridlab.cli.report import Report, argument, command
 from gridlab.core.errors import GridlabError
 from gridlab.core.files import writing
 from gridlab.core.settings import check_option
+from gridlab.lab.words import count
 from gridlab.worlds.catalog import is_shipped
 from gridlab.worlds.generate import random_lake
 from gridlab.worlds.level import HOLE
@@ -23,9 +24,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--size", metavar="ROWSxCOLUMNS", default="8x8", help="or one number (default: 8x8)")
     parser.add_argument("--holes", metavar="X", default="0.2", help="their share of the tiles (default: 0.2)")
     parser.add_argument("--slippery", metavar="X", default="no", help="yes, no or a chance (default: no)")
-    parser.add_argument(
-        "--seed", metavar="N", help="the same seed gives the same lake (default: a fresh one)"
-    )
+    parser.add_argument("--seed", metavar="N", help="the same seed gives the same lake (default: a fresh one)")
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
 
 
@@ -37,7 +36,7 @@ def run(arguments: argparse.Namespace) -> Report:
     lake = replace(lake, slippery=read_value("slippery", arguments.slippery))
     with writing(name) as file:
         file.write(level_text(lake).encode())
-    about = f"{lake.rows}×{lake.columns}, {counted(lake.count(HOLE), 'hole')}, seed {seed}"
+    about = f"{lake.rows}×{lake.columns}, {count(lake.count(HOLE), 'hole')}, seed {seed}"
     return Report(f"Wrote {name}: {about}.\nWatch an agent learn it: {command(argument(name))}")
 
 

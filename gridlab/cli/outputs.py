@@ -56,9 +56,7 @@ class Outputs:
 
 def _check(name: str, path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES[name]:
-        raise GridlabError(
-            f"{flag(name)} needs a name that ends in {' or '.join(SUFFIXES[name])}, not {path}"
-        )
+        raise GridlabError(f"{flag(name)} needs a name that ends in {' or '.join(SUFFIXES[name])}, not {path}")
     check_writable(path)
     kind, beginning = _KINDS[path.suffix.lower()]
     if (found := _beginning(path)) and not re.match(beginning, found, re.DOTALL):

@@ -54,9 +54,7 @@ def progress_bar(total: int, unit: str, initial: int = 0) -> Iterator[Callable[[
         return
     from tqdm import tqdm
 
-    with tqdm(
-        total=total, initial=initial, unit=f" {unit}", leave=False, delay=0.2, dynamic_ncols=True
-    ) as bar:
+    with tqdm(total=total, initial=initial, unit=f" {unit}", leave=False, delay=0.2, dynamic_ncols=True) as bar:
         yield lambda done: bar.update(done - bar.n)
 
 

@@ -8,10 +8,11 @@ from typing import Any
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.parser import Parser, learning_options
 from gridlab.cli.policies import policy_lines
-from gridlab.cli.report import Report, as_json, counted, finite, number, paragraphs, percent, table
+from gridlab.cli.report import Report, as_json, finite, number, paragraphs, percent, table
 from gridlab.cli.runs import explained_if_slow, is_saved_run, level_file, open_run
 from gridlab.lab.opening import open_world
 from gridlab.lab.solved import SOLVE_OPTIONS, Solved
+from gridlab.lab.words import count
 from gridlab.worlds.grid import GridWorld
 
 
@@ -41,9 +42,7 @@ def _solve(source: str, options: dict[str, Any]) -> Solved:
     if not is_saved_run(source):
         return Solved(open_world(source), options)
     saved = open_run(source, {})
-    return Solved(
-        saved.world, {"gamma": saved.settings.gamma, "max_steps": saved.settings.max_steps} | options
-    )
+    return Solved(saved.world, {"gamma": saved.settings.gamma, "max_steps": saved.settings.max_steps} | options)
 
 
 def _draw(solved: Solved, path: Path) -> None:
@@ -69,7 +68,7 @@ def _record(solved: Solved) -> dict[str, Any]:
 
 def _facts(solved: Solved) -> list[str]:
     world, value = solved.world, solved.value
-    size = counted(world.states, "state")
+    size = count(world.states, "state")
     size = f"{world.level.rows}×{world.level.columns}" if isinstance(world, GridWorld) else size
     lines = [
         f"{world.name}: {size}, step limit {solved.max_steps:,}",
@@ -78,7 +77,7 @@ def _facts(solved: Solved) -> list[str]:
     ]
     if isinstance(world, GridWorld) and solved.shortest_path:
         luck = ", with luck" if world.level.slippery else ""
-        lines.append(f"Shortest path: {counted(solved.shortest_path, 'step')}{luck}")
+        lines.append(f"Shortest path: {count(solved.shortest_path, 'step')}{luck}")
     return lines
 
 
@@ -102,9 +101,7 @@ def _notes(solved: Solved) -> list[str]:
     elif (solved.best_success_rate or 0) - (solved.success_rate or 0) > 0.001:
         notes.append("The optimal policy seeks the most reward, so another policy can succeed more often.")
     if solved.unbounded:
-        notes.append(
-            "At γ 1 some values are unbounded: rewards add up without end. A smaller --gamma bounds them."
-        )
+        notes.append("At γ 1 some values are unbounded: rewards add up without end. A smaller --gamma bounds them.")
     if not solved.settled:
         notes.append("The values were still changing when the solver stopped, so they are approximate.")
     return notes

@@ -6,7 +6,7 @@ from typing import Any
 
 from gridlab.cli.parser import as_words, flag
 from gridlab.cli.policies import policy_lines
-from gridlab.cli.report import command, counted, finite, number, percent, table
+from gridlab.cli.report import command, finite, number, percent, table
 from gridlab.cli.runs import is_saved_run
 from gridlab.core.evaluation import Score
 from gridlab.core.work import finish
@@ -14,7 +14,8 @@ from gridlab.lab.diagnosis import Diagnosis, diagnose
 from gridlab.lab.grading import Grader, Optimum, grade
 from gridlab.lab.options import Choice, describe, matters
 from gridlab.lab.run import Run
-from gridlab.lab.solved import path_of
+from gridlab.lab.words import count
+from gridlab.worlds.grid import positions
 
 
 class Summary:
@@ -42,7 +43,7 @@ class Summary:
             "steps": run.steps,
             "success_rate": score.success_rate,
             "expected_return": score.expected_return,
-            "path": path_of(run.world, self.grade.route),
+            "path": positions(run.world, self.grade.route),
             "path_ending": self.grade.route and self.grade.route.ending,
             "optimal": self.optimum and _optimum_record(self.optimum),
             "diagnosis": self.diagnosis and _diagnosis_record(self.diagnosis),
@@ -51,13 +52,11 @@ class Summary:
     def paragraphs(self, source: str) -> list[list[str]]:
         """`source` is the level as the user named it."""
         run = self.run
-        done = f"{counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}"
+        done = f"{count(run.episodes, 'episode')}, {count(run.steps, 'step')}"
         scores = score_rows(run, self.grade.score, self.optimum)
         if not self.optimum:
             solve = command("solve", source, "--gamma", str(run.settings.gamma))
-            scores.append(
-                f"The optimum takes longer to work out: {solve} --max-steps {run.settings.max_steps}"
-            )
+            scores.append(f"The optimum takes longer to work out: {solve} --max-steps {run.settings.max_steps}")
         return [
             [f"{run.agent.title} on {run.world.name}: {done}", *_settings_lines(run.choice)],
             scores,

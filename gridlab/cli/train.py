@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gridlab.cli.outputs import Outputs
 from gridlab.cli.parser import Parser, as_words, learning_options
-from gridlab.cli.report import Report, argument, as_json, command, counted, paragraphs
+from gridlab.cli.report import Report, argument, as_json, command, paragraphs
 from gridlab.cli.runs import (
     ctrl_c_as_request,
     explained_if_slow,
@@ -22,6 +22,7 @@ from gridlab.lab.custom import AgentFault
 from gridlab.lab.options import is_agent_file
 from gridlab.lab.run import Run
 from gridlab.lab.tables import export_q, export_returns
+from gridlab.lab.words import count
 
 _LEAST_TIME_TO_SOLVE = 2.0  # seconds; beyond that, the optimum gets as long as the training took
 
@@ -32,9 +33,7 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--picture", metavar="OUT.png", help="draw the board and the learning curve")
     parser.add_argument("--gif", metavar="OUT.gif", help="film the learning")
     parser.add_argument("--export-q", metavar="FILE", help="write the Q-table as .npy or .csv")
-    parser.add_argument(
-        "--export-returns", metavar="FILE", help="write each episode's return as .npy or .csv"
-    )
+    parser.add_argument("--export-returns", metavar="FILE", help="write each episode's return as .npy or .csv")
     parser.add_json()
     parser.add_learning_options()
 
@@ -53,10 +52,8 @@ def run(arguments: argparse.Namespace) -> Report:
         outputs.write("export_q", lambda path: export_q(learner, path))
         outputs.write("export_returns", lambda path: export_returns(learner, path))
     if faults or was_pressed():
-        cause = faults or [f"interrupted after {counted(learner.episodes, 'episode')}"]
-        return Report(
-            "", [*cause, *outputs.problems, *_what_was_kept(learner, episodes, outputs)], was_pressed()
-        )
+        cause = faults or [f"interrupted after {count(learner.episodes, 'episode')}"]
+        return Report("", [*cause, *outputs.problems, *_what_was_kept(learner, episodes, outputs)], was_pressed())
 
     outputs.write("picture", lambda path: _draw(learner, path))
     outputs.write("gif", lambda path: _film(learner, path))
@@ -76,7 +73,7 @@ def _open(arguments: argparse.Namespace) -> tuple[Run, int]:
     if asked is None:
         return learner, learner.settings.episodes
     if (episodes := check_option("episodes", asked)) < learner.episodes:
-        done = counted(learner.episodes, "episode")
+        done = count(learner.episodes, "episode")
         raise GridlabError(f"{arguments.level} has {done} already; --episodes is the total to stop at")
     return learner, episodes
 

@@ -23,7 +23,7 @@ class Sparse:
         for number in np.flatnonzero(is_dense).tolist():
             entries = np.flatnonzero(diagonal == number)
             first = int(columns[entries].min())
-            dense = np.bincount(columns[entries] - first, weights[entries])
+            dense = np.bincount(columns[entries] - first, weights[entries]).astype(np.float64)
             first_row = first + number - width
             self._diagonals.append((slice(first_row, first_row + len(dense)), slice(first, first + len(dense)), dense))
         rest = np.flatnonzero(~is_dense[diagonal])

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridlab.core.agents import AGENTS, choosing_as_set
 from gridlab.core.agents.base import Agent, Blank, Episode, Working
+from gridlab.core.evaluation import greedy_policy
 from gridlab.core.loop import Course, Log, Loop, Luck, Position, Rules, Starts, loop_for
 from gridlab.core.luck import Stream
 from gridlab.core.schedules import schedule_of
@@ -95,6 +96,12 @@ class Trainer:
         self.unfinished = trail[len(trail) - after.length :]
         finished = after.episodes - before.episodes
         return Stretch(trail, trail[before.length :], log.returns[:finished], log.lengths[:finished])
+
+    def policy(self, q: Floats | None = None) -> Floats:
+        """The policy that is graded and watched: greedy in `q` or its own table, or the fixed one that it predicts."""
+        if self.settings.predicts:
+            return np.eye(self.world.actions)[self.world.policies[self.settings.policy]]
+        return greedy_policy(self.q if q is None else q)
 
     def learned(self) -> Arrays:
         """Every array that learning changes: the arrays themselves, not copies."""

@@ -56,9 +56,7 @@ class Checkpoints:
     def cut(self, end: Position) -> None:
         """Forget the later ones. With a student's rule that is random, fewer steps may be more episodes."""
         step = end.steps
-        self.kept = [
-            each for each in self.kept if _steps(each) <= step and each.position.episodes <= end.episodes
-        ]
+        self.kept = [each for each in self.kept if _steps(each) <= step and each.position.episodes <= end.episodes]
         self.spacing = max(CLOSEST_STEPS, min(self.spacing, step // len(self.kept)))
         self._count_bytes()
 

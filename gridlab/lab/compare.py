@@ -40,9 +40,7 @@ class Contender(NamedTuple):
     options: Options
 
 
-def contenders(
-    agents: str | Iterable[str] | None, options: Options, sweep: Sweep | None = None
-) -> list[Contender]:
+def contenders(agents: str | Iterable[str] | None, options: Options, sweep: Sweep | None = None) -> list[Contender]:
     """Each agent with each value of the sweep, labelled like "sarsa" or "sarsa alpha=0.5"."""
     options = check_options(options)
     if isinstance(agents, str):

@@ -92,7 +92,7 @@ class Desk:
         if not self._is_level_of(bench):
             bench.open_world(built if built and built.level == draft.level else build_world(draft.level), draft.path)
         elif draft.path and not (bench.path and self.is_about(bench)):
-            bench._follow(draft.path)
+            bench.follow(draft.path)
 
     def _is_level_of(self, bench: Workbench) -> bool:
         return isinstance(bench.world, GridWorld) and bench.world.level == self.draft.level

@@ -31,13 +31,10 @@ class Pace:
             self._steps_per_second = measured
         return stretch
 
-    def compile_if_worth_it(self, runs_to_follow: int = 0) -> None:
+    def compile_if_worth_it(self) -> None:
         """For work without a window: this may stop for half a second to load the compiled loop."""
         trainer = self._trainer
         if trainer.compiled_loop is None and self.seconds > _WARM_UP:
             done = max(trainer.position.episodes, 1) / trainer.settings.episodes
-            if (
-                self.seconds * ((1 + runs_to_follow) / done - 1) > WORTH_COMPILING
-                or self.seconds > WORTH_COMPILING
-            ):
+            if self.seconds * (1 / done - 1) > WORTH_COMPILING or self.seconds > WORTH_COMPILING:
                 fast.prepare(trainer.settings)

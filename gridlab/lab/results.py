@@ -125,7 +125,7 @@ class Result:
             path_lengths=paths,
             returns=self.returns.plus(parts.means(trial.returns)),
             successes=self.successes.plus(parts.means(trial.successes)),
-            lengths=self.lengths if trial.lengths is None else self.lengths.plus(parts.means(trial.lengths)),
+            lengths=self.lengths.plus(parts.means(trial.lengths)),
             greedy_success=self.greedy_success if rate is None else self.greedy_success.plus(rate),
             greedy_return=self.greedy_return.plus(trial.expected_return),
         )

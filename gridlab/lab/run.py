@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.core.agents.base import Agent
 from gridlab.core.errors import GridlabError
-from gridlab.core.evaluation import Score, evaluate, greedy_policy
+from gridlab.core.evaluation import Score, evaluate
 from gridlab.core.loop import Position
 from gridlab.core.path import likeliest_route
 from gridlab.core.schedules import value_at
@@ -25,7 +25,7 @@ from gridlab.lab.highlights import Highlights
 from gridlab.lab.last_step import LastStep, take_step
 from gridlab.lab.options import NEED_A_FRESH_RUN, Choice, Options, choose_settings
 from gridlab.lab.pace import Pace
-from gridlab.worlds.grid import GridWorld
+from gridlab.worlds.grid import positions
 
 CURVE_POINTS = 60  # checkpoints over the planned episodes, however few steps they take
 _LONG_PIECE, _SHORT_PIECE = 0.1, 0.002  # seconds
@@ -102,10 +102,7 @@ class Run:
         return self.log.means(0, self.episodes, NEVER)[1].returns
 
     def policy(self, q: Floats | None = None) -> Floats:
-        """The policy that is graded and watched: greedy, or the fixed one whose values are predicted."""
-        if self.settings.predicts:
-            return np.eye(self.world.actions)[self.world.policies[self.settings.policy]]
-        return greedy_policy(self.q if q is None else q)
+        return self.trainer.policy(q)
 
     @property
     def score(self) -> Score:
@@ -122,11 +119,7 @@ class Run:
     @property
     def path(self) -> list[tuple[int, int]]:
         """The greedy path as (row, column) from the start. Empty where the world is not a grid."""
-        world = self.world
-        if not isinstance(world, GridWorld):
-            return []
-        outcomes = finish(likeliest_route(world, self.policy(), self.score)).outcomes
-        return [world.position(state) for state in (*world.state[outcomes[:1]], *world.next_state[outcomes])]
+        return positions(self.world, finish(likeliest_route(self.world, self.policy(), self.score)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from gridlab.lab.saving import save_run  # which imports this module
@@ -167,7 +160,11 @@ class Run:
         self._prepare_to_learn()
         until_step, deadline = self.steps + steps, time.perf_counter() + seconds
         while self.steps < until_step and self.episodes < until_episode:
-            self._piece(min(seconds, _LONG_PIECE), until_step, until_episode)
+            try:
+                self._piece(min(seconds, _LONG_PIECE), until_step, until_episode)
+            except KeyboardInterrupt:  # it may have come between an update and its count
+                self.restore(self.checkpoints.before(self.steps, NEVER))
+                raise
             if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 8:
                 break
 

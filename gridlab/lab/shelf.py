@@ -46,7 +46,7 @@ class Item:
 
     def _read(self) -> Cover:
         if isinstance(self.source, str):
-            return _blackjack_cover(self.source)
+            return Cover(RULES[self.source].name, RULES[self.source].description)
         return _draft_cover(self.source) if self.is_draft else _level_cover(self.source)
 
 
@@ -75,12 +75,6 @@ def _draft_cover(file: Path) -> Cover:
     origin = f"changes to {stashed.path.name}" if stashed.path else "never saved"
     about = f"{_size(stashed.level)}, {origin}. Opens in the editor."
     return Cover(stashed.level.name, about, stashed.level, "unsaved", stashed)
-
-
-def _blackjack_cover(name: str) -> Cover:
-    rules = RULES[name]
-    natural = "beats any other 21" if rules.natural_beats_21 else f"that wins pays {rules.natural_pays:g}"
-    return Cover(rules.name, f"Hit or stick against the dealer. A natural {natural}.")
 
 
 def _size(level: Level) -> str:

@@ -2,12 +2,11 @@
 
 from functools import cached_property
 
-from gridlab.core.path import Route, likeliest_route
 from gridlab.core.work import finish
 from gridlab.core.world import Floats, World
 from gridlab.lab.grading import Prospects, optimum, prospects
 from gridlab.lab.options import Options, choose_settings
-from gridlab.worlds.grid import GridWorld
+from gridlab.worlds.grid import positions
 
 SOLVE_OPTIONS = ("gamma", "max_steps", "agent")  # the agent only decides the default γ
 
@@ -19,7 +18,7 @@ class Solved:
         settings = choose_settings(world, options).settings
         self.world, self.gamma, self.max_steps = world, settings.gamma, settings.max_steps
         best = finish(optimum(world, self.gamma, self.max_steps))
-        self.solution, self.score = best.solution, best.score
+        self.solution, self.score, self.route = best
         self.q: Floats = self.solution.q
         self.value = self.solution.value  # discounted, at the start
         self.policy: Floats = self.solution.policy  # chances per state and action
@@ -41,15 +40,9 @@ class Solved:
         """The fewest steps that can end in success, with luck."""
         return self.world.shortest_path
 
-    @cached_property
-    def route(self) -> Route | None:
-        if not isinstance(self.world, GridWorld):
-            return None
-        return finish(likeliest_route(self.world, self.policy, self.score))
-
     @property
     def path(self) -> list[tuple[int, int]]:
-        return path_of(self.world, self.route)
+        return positions(self.world, self.route)
 
     @cached_property
     def _prospects(self) -> Prospects:
@@ -57,11 +50,3 @@ class Solved:
 
     def __repr__(self) -> str:
         return f"<Solved: {self.world.name}, γ {self.gamma:g}, value {self.value:.6g}>"
-
-
-def path_of(world: World, route: Route | None) -> list[tuple[int, int]]:
-    """A route as (row, column) from the start. Empty where the world is not a grid."""
-    if route is None or not isinstance(world, GridWorld):
-        return []
-    states = (*world.state[route.outcomes[:1]], *world.next_state[route.outcomes])
-    return [world.position(state) for state in states]

@@ -111,9 +111,7 @@ def _as_array(table: ArrayLike) -> NDArray[Any]:
     try:
         return np.asarray(table)
     except ValueError as error:
-        raise GridlabError(
-            "the Q-table's rows differ in length; give each state one value per action"
-        ) from error
+        raise GridlabError("the Q-table's rows differ in length; give each state one value per action") from error
 
 
 def _checked(world: World, table: NDArray[Any], name: str) -> Floats:
@@ -131,7 +129,6 @@ def _checked(world: World, table: NDArray[Any], name: str) -> Floats:
     if len(spoilt := np.argwhere(~np.isfinite(q))):
         state, action = spoilt[0]
         raise GridlabError(
-            f"{name} holds {q[state, action]} for state {state}, action {action}; "
-            "every value must be a finite number"
+            f"{name} holds {q[state, action]} for state {state}, action {action}; every value must be a finite number"
         )
     return q

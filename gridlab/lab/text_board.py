@@ -40,9 +40,7 @@ def grid_policy(world: GridWorld, policy: Floats) -> list[str]:
 
 def blackjack_policy(policy: Floats) -> list[str]:
     """The two classic charts, side by side."""
-    letters = {
-        hand: {1: "S", 0: "H"}.get(chances[0], "=") for hand, chances in zip(HANDS, policy, strict=True)
-    }
+    letters = {hand: {1: "S", 0: "H"}.get(chances[0], "=") for hand, chances in zip(HANDS, policy, strict=True)}
     header = ["", *("A" if card == ACE else str(card) for card in CARD_CHANCES)]
     charts = []
     for title, usable_ace in (("Usable ace", True), ("No usable ace", False)):
@@ -66,9 +64,7 @@ def route_text(world: GridWorld, route: Route) -> str:
         "no goal": f"ends at {last} after {steps}, not at a goal",
         "loop": f"loops at {last} and does not end",
     }[route.ending]
-    moves = [
-        ARROWS[world.action_names[world.moved[each]]] + "*" * int(world.slipped[each]) for each in outcomes
-    ]
+    moves = [ARROWS[world.action_names[world.moved[each]]] + "*" * int(world.slipped[each]) for each in outcomes]
     runs = [(move, len(list(same))) for move, same in groupby(moves)]
     words = [move if times == 1 else f"{move}×{times}" for move, times in runs]
     words = words if len(words) <= _MOST_MOVES_SHOWN else [*words[:_MOST_MOVES_SHOWN], "…"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab import fast
-from gridlab.core.evaluation import Score, evaluate, greedy_policy
+from gridlab.core.evaluation import Score, evaluate
 from gridlab.core.path import likeliest_route
 from gridlab.core.settings import Settings
 from gridlab.core.trainer import Stretch, Trainer
@@ -26,7 +26,7 @@ class Trial(NamedTuple):
     success_rate: float | None  # of the greedy policy, exactly
     expected_return: float
     path_length: int | None  # None if the path reaches no goal, or was not traced
-    lengths: Floats | None = None  # steps, summed like the returns
+    lengths: Floats  # steps, summed like the returns
 
 
 def bin_width(episodes: int) -> int:
@@ -51,7 +51,7 @@ def new_trainer(world: World, settings: Settings) -> Trainer:
 def trial(trainer: Trainer) -> Work[Trial]:
     world, settings = trainer.world, trainer.settings
     returns, successes, lengths = yield from _train(trainer)
-    policy = np.eye(world.actions)[world.policies[settings.policy]] if settings.predicts else greedy_policy(trainer.q)
+    policy = trainer.policy()
     score = yield from evaluate(world, policy, settings.max_steps)
     length = (yield from _path_length(world, policy, score)) if traces_paths(world) else None
     return Trial(returns, successes, trainer.position.steps, score.success_rate, score.expected_return, length, lengths)

@@ -35,7 +35,7 @@ class Workbench:
         self.grader = Grader(run)
         self.problem = ""  # a broken save of the level, or a fault in the user's agent
         self.job: Task[None] | None = None  # a rewind under way
-        self._follow(path)
+        self.follow(path)
         self._set_aside: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
         self._safe_at = _stamp(run) if run.pace.seconds == 0 else None  # it came from a file
         self._saver = ThreadPoolExecutor(max_workers=1)
@@ -78,6 +78,11 @@ class Workbench:
             earlier = self._set_aside.pop()
             self._keep_if_long(self.run)
             self._take_up(*earlier)
+
+    def follow(self, path: Path | None) -> None:
+        """Take this as the level's file from now on."""
+        self.path = path
+        self._watcher = FileWatcher(path) if path else None
 
     # This run
 
@@ -157,11 +162,7 @@ class Workbench:
         self.run, self.grader = run, Grader(run, self.grader)
         self.job, self.problem, self._safe_at = None, "", None
         if path != self.path:
-            self._follow(path)
-
-    def _follow(self, path: Path | None) -> None:
-        self.path = path
-        self._watcher = FileWatcher(path) if path else None
+            self.follow(path)
 
     def _put_aside(self, run: Run) -> None:
         if run.furthest.steps or run.began_with_table:

@@ -44,9 +44,7 @@ class _Job:
         return replace(self.contenders[which], seed=self.contenders[which].seed + run)
 
 
-def run_trials(
-    world: World, contenders: Sequence[Settings], runs: int, workers: int | None, take: Take
-) -> None:
+def run_trials(world: World, contenders: Sequence[Settings], runs: int, workers: int | None, take: Take) -> None:
     """`take` gets the trials in their order, whoever did them, so sums come out the same to the last bit."""
     job = _Job(world, contenders, runs * len(contenders), os.getpid())
     rest = range(_while_short(job, take), job.count)
@@ -122,11 +120,7 @@ def _take_all(job: _Job, trials: Any, take: Take) -> None:
 
 def _findable_from_any_folder(settings: Settings) -> Settings:
     """joblib keeps its workers between jobs, and they stay in the folder where they began."""
-    return (
-        replace(settings, agent=str(Path(settings.agent).absolute()))
-        if is_agent_file(settings.agent)
-        else settings
-    )
+    return replace(settings, agent=str(Path(settings.agent).absolute())) if is_agent_file(settings.agent) else settings
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from gridlab.ui.dialogs.files import open_dialog
 from gridlab.ui.dialogs.gallery import Gallery
 from gridlab.ui.dialogs.help import HelpDialog
 from gridlab.ui.dialogs.keep import keep_menu
+from gridlab.ui.key_repeat import KeyRepeat
 from gridlab.ui.screens.compare import CompareScreen
 from gridlab.ui.screens.edit import EditScreen
 from gridlab.ui.screens.learn import LearnScreen
@@ -61,6 +62,7 @@ class App:
         self._warned_at = -math.inf  # the frame in which quitting was refused
         self._stale = True  # all of the window is to be drawn
         self._was_busy = False
+        self._repeat = KeyRepeat()
         self._floating: object = None
         self._last_frame = self._last_poll = self._last_input = time.perf_counter()
         self.screen.enter()
@@ -70,7 +72,7 @@ class App:
         while self.running:
             began = time.perf_counter()
             self.frame(pygame.event.get())
-            if self.busy or self._stale:
+            if self.busy or self._stale or self._repeat.is_held:
                 time.sleep(max(0, began + FRAME - time.perf_counter()))
             else:
                 self._idle()
@@ -88,6 +90,10 @@ class App:
             with self._reporting():
                 self._handle(event)
             self._follow_shell()
+        if key := self._repeat.due(began):
+            with self._reporting():
+                self._press(key)
+            self._stale = True
         if began - self._last_poll >= POLL:
             self._last_poll = began
             with self._reporting():
@@ -164,6 +170,7 @@ class App:
         elif event.type == pygame.MOUSEWHEEL:
             ui.scroll(event.precise_y)
         elif event.type == pygame.KEYDOWN:
+            self._repeat.press(key_name(event), event.key, time.perf_counter())
             self._press(key_name(event))
         elif event.type == pygame.TEXTINPUT and ui.typing:
             ui.typing.type(event.text)

@@ -52,5 +52,4 @@ def _new_window() -> pygame.Window:
     window.minimum_size = SMALLEST_WINDOW
     window.set_icon(art.sprite("penguin", 128))
     pygame.event.clear([pygame.QUIT, pygame.WINDOWCLOSE])  # left over from an earlier window
-    pygame.key.set_repeat(350, 70)
     return window

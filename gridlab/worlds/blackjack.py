@@ -29,10 +29,15 @@ class Rules(NamedTuple):
     natural_pays: float = 1.0  # when it wins
     natural_beats_21: bool = False  # a dealer's 21 of three or more cards
 
+    @property
+    def description(self) -> str:
+        natural = "beats any other 21" if self.natural_beats_21 else f"that wins pays {self.natural_pays:g}"
+        return f"Hit or stick against the dealer. A natural {natural}."
+
 
 RULES = {
     "blackjack": Rules("Blackjack", natural_pays=1.5),
-    "blackjack-sab": Rules("Blackjack (Sutton and Barto)", natural_beats_21=True),
+    "blackjack-sab": Rules("Textbook Blackjack", natural_beats_21=True),
 }
 BLACKJACK_NAMES = tuple(RULES)
 
@@ -70,9 +75,7 @@ class Hand(NamedTuple):
 # In the order of the states: ten rows of hard totals, ten of soft ones and one of naturals.
 _ROWS = [(total, soft, False) for soft in (False, True) for total in range(FIRST_CHOICE, 22)]
 HANDS = tuple(
-    Hand(total, dealer, soft, natural)
-    for total, soft, natural in [*_ROWS, (21, True, True)]
-    for dealer in CARD_CHANCES
+    Hand(total, dealer, soft, natural) for total, soft, natural in [*_ROWS, (21, True, True)] for dealer in CARD_CHANCES
 )
 _STATES = {hand: state for state, hand in enumerate(HANDS)}
 

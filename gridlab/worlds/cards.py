@@ -68,9 +68,7 @@ class Deal:
                 self.dealer.append(self._any_card())  # the hole card is turned, but need not be played
         else:
             end = world.dealer_end[outcome]
-            self.dealer = self._draw_until(
-                self.dealer, DEALER_STANDS, lambda held: dealer_end_of(held) == end
-            )
+            self.dealer = self._draw_until(self.dealer, DEALER_STANDS, lambda held: dealer_end_of(held) == end)
         self.state = int(world.next_state[outcome])
         if world.ends[outcome]:
             self.reward = float(world.reward[outcome])

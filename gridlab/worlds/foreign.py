@@ -111,9 +111,7 @@ def _read_world(env: Any, name: str, max_steps: int) -> World:
     # A table may leave out the states in which nobody ever acts, such as its terminal ones.
     for pair, outcomes in enumerate(table):
         if not outcomes and world.reachable[pair // actions]:
-            raise GridlabError(
-                f"P[{pair // actions}][{pair % actions}] is missing or empty; list its outcomes"
-            )
+            raise GridlabError(f"P[{pair // actions}][{pair % actions}] is missing or empty; list its outcomes")
     if _can_be_played(env):
         with _trial_copy(env) as trial:
             _check_by_playing(trial, world)
@@ -145,9 +143,7 @@ def _read_outcomes(table: Any, state: int, action: int, states: int) -> list[Out
     except GridlabError as error:
         raise GridlabError(f"in {where}, {error}") from error
     except TypeError as error:
-        raise GridlabError(
-            f"{where} must be a list of (probability, next state, reward, terminated)"
-        ) from error
+        raise GridlabError(f"{where} must be a list of (probability, next state, reward, terminated)") from error
     total = math.fsum(outcome.probability for outcome in outcomes)
     if outcomes and abs(total - 1) > ROUNDING:
         raise GridlabError(f"the probabilities in {where} add up to {total:.7g}; they must add up to 1")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.core.errors import GridlabError
+from gridlab.core.path import Route
 from gridlab.core.world import Bools, Floats, Ints, World
 from gridlab.worlds.level import CLIFF, DIRECTIONS, GOAL, HOLE, START, WALL, Level
 
@@ -41,6 +42,13 @@ def why_unbuildable(level: Level) -> str | None:
     if not level.cliff_ends and level.count(CLIFF) * level.count(START) > MOST_WAYS_TO_RESTART:
         return f"cliff tiles × starts is over {MOST_WAYS_TO_RESTART:,}; use fewer starts, or 'cliff: end'"
     return None
+
+
+def positions(world: World, route: Route | None) -> list[tuple[int, int]]:
+    """A route as (row, column) from the start. Empty where the world is not a grid."""
+    if route is None or not isinstance(world, GridWorld):
+        return []
+    return [world.position(state) for state in (*world.state[route.outcomes[:1]], *world.next_state[route.outcomes])]
 
 
 def build_world(level: Level) -> GridWorld:
@@ -109,9 +117,7 @@ def _tile_rules(level: Level, tiles: NDArray[np.str_]) -> tuple[Floats, Bools]:
 def _ways_to_slide(level: Level) -> tuple[Ints, Floats]:
     """Per action, the ways it can go: straight on, then to either side. And the chance of each."""
     action_of = {DIRECTIONS[name]: action for action, name in enumerate(level.actions)}
-    ways = np.array(
-        [[action, action_of[-dx, dy], action_of[dx, -dy]] for (dy, dx), action in action_of.items()]
-    )
+    ways = np.array([[action, action_of[-dx, dy], action_of[dx, -dy]] for (dy, dx), action in action_of.items()])
     chances = np.array([1 - level.slippery, level.slippery / 2, level.slippery / 2])
     return ways[:, chances > 0], chances[chances > 0]
 

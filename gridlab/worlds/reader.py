@@ -90,9 +90,7 @@ def _grid(layout: Layout, source: str) -> tuple[str, ...]:
         if fault := _shape_fault(row, width, alone=len(rows) == 1):
             raise LevelError(fault[0], source, row.number, fault[1] + 1)
     if second := _second_map(rows):
-        raise LevelError(
-            "a second map seems to begin here; delete it, or close the gap", source, second.number
-        )
+        raise LevelError("a second map seems to begin here; delete it, or close the gap", source, second.number)
     return tuple(row.tiles for row in rows)
 
 
@@ -103,9 +101,7 @@ def _second_map(rows: list[Line]) -> Line | None:
         if row.number > above.number + 1:
             blocks.append([])
         blocks[-1].append(row)
-    maps = [
-        block for block in blocks if block[1:] and {START, GOAL} <= set("".join(row.tiles for row in block))
-    ]
+    maps = [block for block in blocks if block[1:] and {START, GOAL} <= set("".join(row.tiles for row in block))]
     return maps[1][0] if len(maps) > 1 else None
 
 

@@ -100,9 +100,7 @@ def _reward(key: str, text: str) -> float:
 
 def _own_tile(letter: str, text: str) -> OwnTile:
     if letter not in OWN_LETTERS:
-        raise GridlabError(
-            f"a tile of your own needs one letter or digit other than {' '.join(TILES)}, not {letter!r}"
-        )
+        raise GridlabError(f"a tile of your own needs one letter or digit other than {' '.join(TILES)}, not {letter!r}")
     match re.sub(r",(?!\d)", " ", text.lower()).split():
         case [reward]:
             return OwnTile(_reward(f"tile {letter}", reward))

@@ -40,9 +40,7 @@ def value_text(key: str, value: Any) -> str:
             return "yes" if value else "no"
         case _ if key == "slippery" and value in (0, GYMNASIUM_SLIP):
             return value_text(key, bool(value))
-        case str() if (
-            not re.fullmatch(r"\w(?:.*[\w)!?.])?", value) or "#" in value or not value.isprintable()
-        ):
+        case str() if not re.fullmatch(r"\w(?:.*[\w)!?.])?", value) or "#" in value or not value.isprintable():
             return json.dumps(value, ensure_ascii=not value.isprintable())
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 

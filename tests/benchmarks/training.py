@@ -72,9 +72,8 @@ def main():
             for seed in range(ROUNDS)
         ]
         usual, plain, compiled = map(statistics.median, zip(*rounds, strict=True))
-        print(
-            f"{agent:<14} {usual:12,.0f} {plain:12,.0f} {plain / usual:5.1f}× {compiled:12,.0f} {compiled / usual:5.0f}×"
-        )
+        ratios = f"{plain:12,.0f} {plain / usual:5.1f}× {compiled:12,.0f} {compiled / usual:5.0f}×"
+        print(f"{agent:<14} {usual:12,.0f} {ratios}")
 
 
 if __name__ == "__main__":

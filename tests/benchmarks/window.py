@@ -79,9 +79,8 @@ def report(title, tours):
     print(f"\n{title:<22} frames  median     99%   worst (ms)")
     by_activity = {name: np.concatenate([each[name] for each in tours]) for name in tours[0]}
     for name, lengths in [*by_activity.items(), ("all", np.concatenate(list(by_activity.values())))]:
-        print(
-            f"{name:<22} {len(lengths):6} {np.median(lengths):7.1f} {np.quantile(lengths, 0.99):7.1f} {lengths.max():7.1f}"
-        )
+        median, nearly_all, worst = np.quantile(lengths, [0.5, 0.99, 1])
+        print(f"{name:<22} {len(lengths):6} {median:7.1f} {nearly_all:7.1f} {worst:7.1f}")
 
 
 def fast_forward(agent, seconds=4):
@@ -92,9 +91,8 @@ def fast_forward(agent, seconds=4):
     began = time.perf_counter()
     steps = gridlab.train(run.world, **run.choice.options | {"episodes": run.episodes}).steps
     ratio = run.steps / seconds / (steps / (time.perf_counter() - began))
-    print(
-        f"{AGENTS[agent].title:<14} {run.steps / seconds:12,.0f} steps a second, {ratio:.2f}× of no window, at {count / seconds:.1f} frames a second"
-    )
+    speed = f"{run.steps / seconds:12,.0f} steps a second, {ratio:.2f}× of no window"
+    print(f"{AGENTS[agent].title:<14} {speed}, at {count / seconds:.1f} frames a second")
     driver.close()
 
 

@@ -78,9 +78,7 @@ def test_bad_input_gets_one_message(gridlab, line, message):
 def test_solve_json(gridlab):
     record = gridlab("solve lake-4x4-slippery --gamma 0.99 --json").json
     assert (record["grid"], record["shortest_path"]) == (["SFFF", "FHFH", "FFFH", "HFFG"], 6)
-    figures = [
-        record[key] for key in ("gamma", "value", "success_rate", "expected_return", "best_success_rate")
-    ]
+    figures = [record[key] for key in ("gamma", "value", "success_rate", "expected_return", "best_success_rate")]
     assert figures == pytest.approx([0.99, 0.542026, 0.740165, 0.740165, 0.744190], abs=1e-6)
     assert record["random_success_rate"] == pytest.approx(0.0139, abs=5e-5)
 
@@ -101,10 +99,7 @@ def test_unbounded_and_unreachable(gridlab):
 
 def test_blackjack_charts_are_the_books(gridlab):
     """Sutton and Barto, Figure 5.2."""
-    rows = {
-        line[:2]: "".join(re.findall("[SH=]", line))
-        for line in gridlab("solve blackjack-sab").out.splitlines()
-    }
+    rows = {line[:2]: "".join(re.findall("[SH=]", line)) for line in gridlab("solve blackjack-sab").out.splitlines()}
     assert rows["18"] == "HSSSSSSSHH" + "SSSSSSSSSS"
     assert rows["13"] == "HHHHHHHHHH" + "HSSSSSHHHH"
     assert rows["12"] == "HHHHHHHHHH" + "HHHSSSHHHH"

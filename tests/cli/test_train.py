@@ -35,9 +35,7 @@ def test_automatic_settings_come_with_their_reason(gridlab):
 
 def test_a_stuck_run_gets_a_command_that_helps(gridlab):
     Path("my lake.txt").write_text("SFFF\nFHFH\nFFFH\nHFFG")
-    stuck = gridlab(
-        "train 'my lake.txt' --ties first --epsilon 0.03 --alpha 0.5 --episodes 1000 --textbook"
-    ).out
+    stuck = gridlab("train 'my lake.txt' --ties first --epsilon 0.03 --alpha 0.5 --episodes 1000 --textbook").out
     assert "Why isn't it learning?" in stuck
     assert gridlab(stuck.rpartition(": gridlab ")[2] + " --json").json["success_rate"] == 1
 

@@ -23,9 +23,7 @@ DECAYING = {"episodes": 30, "alpha_decay": "linear", "epsilon": 0.9, "epsilon_de
 @settings(max_examples=6)
 @given(cuts=st.lists(st.integers(0, 90), min_size=3, max_size=8), seed=st.integers(0, 2**63 - 1))
 def test_any_way_of_cutting_a_run_gives_the_same_bits(agent, exploring_starts, cuts, seed):
-    whole, cut = (
-        trainer_for(ICE, agent=agent, exploring_starts=exploring_starts, seed=seed, **DECAYING) for _ in "ab"
-    )
+    whole, cut = (trainer_for(ICE, agent=agent, exploring_starts=exploring_starts, seed=seed, **DECAYING) for _ in "ab")
     pieces = []
     for steps in cuts:
         pieces += [
@@ -107,9 +105,7 @@ def test_returns_and_lengths_are_those_of_the_trail():
     ],
 )
 def test_schedules(decay, values):
-    schedule = schedule_of(
-        Settings(episodes=100, epsilon=0.9, epsilon_end=0.1, epsilon_decay=decay), "epsilon"
-    )
+    schedule = schedule_of(Settings(episodes=100, epsilon=0.9, epsilon_end=0.1, epsilon_decay=decay), "epsilon")
     assert [value_at(schedule, episode) for episode in (0, 50, 100, 10**9)] == approx(values)
 
 

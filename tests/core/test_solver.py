@@ -147,9 +147,7 @@ def values_by_algebra(world, policy, gamma):
     chance = policy[world.state, world.action] * world.probability
     moves = np.zeros((world.states, world.states))
     np.add.at(moves, (world.state, world.next_state), chance * ~world.ends)
-    return np.linalg.solve(
-        np.eye(world.states) - gamma * moves, np.bincount(world.state, chance * world.reward)
-    )
+    return np.linalg.solve(np.eye(world.states) - gamma * moves, np.bincount(world.state, chance * world.reward))
 
 
 def best_by_brute_force(world, gamma):

@@ -52,8 +52,6 @@ def bits(trainer):
 
 def run_bits(run):
     """All that a run shows of its present."""
-    highlights = [
-        (*each[:2], each.outcomes.tolist()) if isinstance(each, tuple) else each for each in run.highlights
-    ]
+    highlights = [(*each[:2], each.outcomes.tolist()) if isinstance(each, tuple) else each for each in run.highlights]
     totals = [row.tolist() for row in run.log.means(0, run.episodes, NEVER)[1]]
     return bits(run.trainer), run.visits.tolist(), totals, highlights, run.settings

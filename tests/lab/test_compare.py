@@ -78,9 +78,7 @@ def test_run_i_is_train_with_seed_plus_i(level, options):
 
 def test_the_band_of_a_smoothed_curve_is_that_of_the_smoothed_runs():
     result = gridlab.compare("cliff", "sarsa", runs=5, **PLAIN).results["sarsa"]
-    returns = np.array(
-        [gridlab.train("cliff", agent="sarsa", seed=seed, **PLAIN).returns for seed in range(5)]
-    )
+    returns = np.array([gridlab.train("cliff", agent="sarsa", seed=seed, **PLAIN).returns for seed in range(5)])
     for parts, points in ((1, 1), (7, 5), (10, 10), (60, 60), (10**6, 60)):
         smoothed = returns.reshape(5, points, -1).mean(axis=2)
         margin = 2.776445 * smoothed.std(axis=0, ddof=1) / math.sqrt(5)
@@ -111,9 +109,7 @@ def test_any_number_of_workers_gives_the_same_bits(fast, monkeypatch, request):
     seen = []
     shared = compare(world, field, 5, workers=2, progress=seen.append)
     assert bits(shared) == bits(alone)
-    assert [[each.runs for each in so_far.results.values()] for so_far in seen] == [
-        [n, n] for n in range(1, 6)
-    ]
+    assert [[each.runs for each in so_far.results.values()] for so_far in seen] == [[n, n] for n in range(1, 6)]
 
 
 def test_a_students_agent_runs_in_workers_and_its_fault_names_the_line(always_long, tmp_path, monkeypatch):
@@ -146,7 +142,7 @@ def test_example_6_6_of_sutton_and_barto():
 
 def test_memory_does_not_grow_with_the_runs():
     def kept(runs):
-        result, trial = Result(choice), Trial(np.ones(20_000), np.ones(20_000), 1, 1.0, 1.0, 3)
+        result, trial = Result(choice), Trial(np.ones(20_000), np.ones(20_000), 1, 1.0, 1.0, 3, np.ones(20_000))
         tracemalloc.start()
         for _ in range(runs):
             result = result.plus(trial, count_path=True)

@@ -46,9 +46,7 @@ def test_saving_the_same_text_by_way_of_an_empty_file_is_no_change(path, watcher
         assert not watcher.changed()
 
 
-@pytest.mark.parametrize(
-    "spoil", [os.remove, lambda path: path.write_text(""), lambda path: path.write_bytes(b"\xff")]
-)
+@pytest.mark.parametrize("spoil", [os.remove, lambda path: path.write_text(""), lambda path: path.write_bytes(b"\xff")])
 def test_a_file_that_stays_unusable_is_reported_and_so_is_its_return(path, watcher, spoil):
     spoil(path)
     assert polls(watcher, 5) == [False, False, False, True, False]

@@ -124,9 +124,7 @@ def assert_counts_agree(seen, expected, constraints):
     assert chi_squared < freedom + 4 * (2 * freedom + sum(1 / mean for mean in expected.values())) ** 0.5
 
 
-@pytest.mark.parametrize(
-    ("name", "rules"), [("blackjack", {"natural": True, "sab": False}), ("blackjack-sab", {})]
-)
+@pytest.mark.parametrize(("name", "rules"), [("blackjack", {"natural": True, "sab": False}), ("blackjack-sab", {})])
 def test_sampled_play_of_gymnasium_agrees(name, rules):
     world, hands = blackjack_world(name), 15_000
     starts, steps = play_gymnasium(gymnasium.make("Blackjack-v1", **rules).unwrapped, hands)

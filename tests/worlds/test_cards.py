@@ -90,6 +90,4 @@ def test_other_states_are_refused():
 
 def test_the_whole_deck_is_dealt():
     rng = np.random.default_rng(0)
-    assert (
-        len({card for state in [*range(WORLD.states)] * 3 for card in Deal(WORLD, state, rng).player}) == 52
-    )
+    assert len({card for state in [*range(WORLD.states)] * 3 for card in Deal(WORLD, state, rng).player}) == 52

@@ -130,9 +130,7 @@ def test_a_fault_of_the_whole_file_names_it(text, words):
         parse_level(text, "pond.txt")
 
 
-@pytest.mark.parametrize(
-    "rows", [["FFFF", "SFFG", "FHHF"], ["#####", "#S.G#", "#####"], ["# # # #", "s . . g"]]
-)
+@pytest.mark.parametrize("rows", [["FFFF", "SFFG", "FHHF"], ["#####", "#S.G#", "#####"], ["# # # #", "s . . g"]])
 def test_no_single_wrong_key_makes_a_row_vanish(rows):
     for index, row in enumerate(rows):
         for column in range(len(row)):
@@ -150,9 +148,7 @@ def test_the_largest_map_is_read_even_as_indented_json():
 PIECES = [*"SG#.X\n\n\n :=[]\"',;(1-\\", "SFG", "tile X", "wind", "name", "slippery", "desc = [", "1e999"]
 
 
-@given(
-    st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from(["", "\nSFG"])
-)
+@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from(["", "\nSFG"]))
 def test_any_text_gives_a_level_or_a_level_error(text, ending):
     try:
         level = parse_level(text + ending)

@@ -11,9 +11,7 @@ from gridlab.worlds.reader import parse_level, parse_unfinished, read_text
 from gridlab.worlds.writer import level_text
 
 REWARDS = st.floats(-LARGEST_REWARD, LARGEST_REWARD)
-TYPED = (
-    "My pond\n# keep this\nSlippery = 20%  # and this\nalpha: .5\n\n  s . h  (top row)\n  . . g\nThe end\n"
-)
+TYPED = "My pond\n# keep this\nSlippery = 20%  # and this\nalpha: .5\n\n  s . h  (top row)\n  . . g\nThe end\n"
 
 
 @st.composite

@@ -59,9 +59,7 @@ def plan(q: Table, model: Model, luck: float, alpha: float, gamma: float) -> Non
         attempt -= counts[slot]
         slot += 1
     state, action = divmod(move, len(q[0]))
-    q_learning.learn(
-        q, model, state, action, rewards[slot], next_states[slot], 0, ends[slot], alpha, gamma, 0.0
-    )
+    q_learning.learn(q, model, state, action, rewards[slot], next_states[slot], 0, ends[slot], alpha, gamma, 0.0)
 
 
 def new_memory(blank: Blank) -> Model:

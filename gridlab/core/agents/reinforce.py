@@ -37,9 +37,7 @@ def choose(preferences: Table, memory: Memory, state: int, epsilon: float, luck:
     return action
 
 
-def end_episode(
-    preferences: Table, memory: Memory, episode: Episode, length: int, alpha: float, gamma: float
-) -> None:
+def end_episode(preferences: Table, memory: Memory, episode: Episode, length: int, alpha: float, gamma: float) -> None:
     """Like most implementations this leaves out the book's factor γ^t, which all but mutes late steps."""
     states, actions, rewards, working = episode
     baseline, chances = memory

@@ -50,9 +50,7 @@ def read_archive(path: FilePath) -> tuple[Record, Arrays]:
                 f"{path} has format {version}, and this gridlab reads up to format {FORMAT}; upgrade gridlab"
             )
         with blaming(path):
-            return header, {
-                name.removesuffix(".npy"): _read_member(archive, name) for name in archive.namelist()
-            }
+            return header, {name.removesuffix(".npy"): _read_member(archive, name) for name in archive.namelist()}
 
 
 @contextmanager
@@ -105,9 +103,7 @@ def _opened(path: FilePath) -> zipfile.ZipFile:
     except OSError as error:
         raise GridlabError(f"cannot read {path}: {error.strerror or error}") from error
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise GridlabError(
-            f"{path} is cut off, or is not a run saved by gridlab; copy or download it again"
-        ) from error
+        raise GridlabError(f"{path} is cut off, or is not a run saved by gridlab; copy or download it again") from error
 
 
 def _check_size(path: FilePath, archive: zipfile.ZipFile) -> None:

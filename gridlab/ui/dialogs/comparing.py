@@ -10,8 +10,7 @@ from gridlab.lab.lineup import Lineup
 from gridlab.lab.results import Comparison, export_curves
 from gridlab.ui.commands import Action, Command
 from gridlab.ui.comparison_picture import draw_comparison, draw_lineup
-from gridlab.ui.dialogs.files import FileDialog
-from gridlab.ui.dialogs.keep import Working
+from gridlab.ui.dialogs.keep import export_dialog
 from gridlab.ui.dialogs.menu import Menu
 from gridlab.ui.pictures import Look, aside, grading, save_page
 from gridlab.ui.shell import Shell
@@ -38,11 +37,7 @@ def export_menu(shell: Shell, lineup: Lineup, measure: Measure) -> Menu:
     look, stem = Look(shell.theme, shell.overlays), f"{file_stem(lineup.lanes[0].run)}-compared"
 
     def export(ending: str, make: Callable[[Path], Work[None]]) -> Action:
-        def begin(path: Path) -> None:
-            Working(shell, f"Making {path.name}", make(path), f"Saved {path}").show()
-
-        name = stem + ending
-        return FileDialog(shell, "Export the comparison", (Path(name).suffix,), begin, Path.cwd(), name).show
+        return export_dialog(shell, "Export the comparison", stem + ending, make).show
 
     def boards(path: Path) -> Work[None]:
         for lane in lineup.lanes:

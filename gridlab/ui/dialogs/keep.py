@@ -25,11 +25,8 @@ def keep_menu(shell: Shell, open_file: Action) -> Menu:
     def saving(title: str, ending: str, suffixes: tuple[str, ...], save: Callable[[Path], object]) -> Action:
         return save_dialog(shell, title, stem + ending, suffixes, save).show
 
-    def working(title: str, name: str, make: Callable[[Path], Work[None]]) -> Action:
-        def begin(path: Path) -> None:
-            Working(shell, f"Making {path.name}", make(path), f"Saved {path}").show()
-
-        return FileDialog(shell, title, (Path(name).suffix,), begin, Path.cwd(), stem + name).show
+    def working(title: str, ending: str, make: Callable[[Path], Work[None]]) -> Action:
+        return export_dialog(shell, title, stem + ending, make).show
 
     board = working("Export the board", "-board.png", partial(pictures.board_picture, bench.grader, look))
     chart = working("Export the chart", "-chart.png", partial(pictures.chart_picture, bench.grader, look))
@@ -67,6 +64,15 @@ def keep_menu(shell: Shell, open_file: Action) -> Menu:
         ),
     ]
     return Menu(shell, "Keep and share", entries)
+
+
+def export_dialog(shell: Shell, title: str, name: str, make: Callable[[Path], Work[None]]) -> FileDialog:
+    """Asks for a name, and then makes the file a slice at a time."""
+
+    def begin(path: Path) -> None:
+        Working(shell, f"Making {path.name}", make(path), f"Saved {path}").show()
+
+    return FileDialog(shell, title, (Path(name).suffix,), begin, Path.cwd(), name)
 
 
 class Working(Dialog):

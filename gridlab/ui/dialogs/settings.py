@@ -25,10 +25,11 @@ _ORIGINS = {"automatic": "auto", "level": "level", "you": "yours"}
 class SettingsDialog(Dialog):
     def __init__(
         self, shell: Shell, world: World, choice: Callable[[], Choice], change: Callable[[Options], object],
-        title: str = "All settings",
+        title: str = "All settings", *, always_restarts: bool = False,
     ) -> None:  # fmt: skip
         super().__init__(shell)
         self.world, self._choice, self._change, self.title = world, choice, change, title
+        self._always_restarts = always_restarts
 
     def commands(self) -> Commands:
         options = self._choice().options
@@ -51,13 +52,8 @@ class SettingsDialog(Dialog):
             for row, name in zip(column.lines(len(some), _ROW), some, strict=True):
                 self._draw_row(ui, row, name, choice)
         footer = button_row(ui, footer, [self.commands()["automatic"]])
-        ui.text(
-            "* Changing this starts a new run. Tab moves on, and Enter applies.",
-            footer,
-            ui.theme.muted,
-            SMALL,
-            align="right",
-        )
+        note = "Any change starts the runs again." if self._always_restarts else "* Changing this starts a new run."
+        ui.text(f"{note} Tab moves on, and Enter applies.", footer, ui.theme.muted, SMALL, align="right")
 
     def _is_offered(self, name: str, choice: Choice) -> bool:
         agents = OPTIONS[name].agents
@@ -73,7 +69,7 @@ class SettingsDialog(Dialog):
         entry, text = rest.cut_right(200 if len(words) > 2 else 132, 6)
         label, about = text.inset(0, 4).rows(2)
         ui.text(
-            option.label + " *" * (name in NEED_A_FRESH_RUN),
+            option.label + " *" * (name in NEED_A_FRESH_RUN and not self._always_restarts),
             label,
             theme.ink if in_use else theme.faint,
             bold=True,

@@ -163,7 +163,7 @@ class CompareScreen(Screen):
 
     def _draw_lane(self, ui: Ui, index: int, words_beside: bool, box: Box) -> None:
         card, world, measure = self.cards[index], self.lineup.world, self.chart.measure
-        geometry, run = card.draw_board(ui, box, words_beside), card.lane.run
+        geometry, run = card.draw_card(ui, box, words_beside), card.lane.run
         if not self.lineup.racing:
             state = run.position.state if run.position.length else int(world.start.argmax())
             progress = self.tempo.progress if card.lane in self._moved else FINISHED
@@ -295,7 +295,9 @@ class CompareScreen(Screen):
     def _open_settings(self, index: int) -> None:
         title = f"Settings of {self.lineup.lanes[index].run.agent.title}, on board {index + 1}"
         change = partial(self._set_options, index)
-        SettingsDialog(self.shell, self.bench.world, lambda: self.lineup.lanes[index].choice, change, title).show()
+        SettingsDialog(
+            self.shell, self.bench.world, lambda: self.lineup.lanes[index].choice, change, title, always_restarts=True
+        ).show()
 
     def _open_shared_settings(self) -> None:
         def change(options: Options) -> None:
@@ -304,7 +306,9 @@ class CompareScreen(Screen):
                 self._change(changed_for_all(field, field[0], options))
 
         title = "Change for all (the values shown are the first contender's)"
-        SettingsDialog(self.shell, self.bench.world, lambda: self.lineup.lanes[0].choice, change, title).show()
+        SettingsDialog(
+            self.shell, self.bench.world, lambda: self.lineup.lanes[0].choice, change, title, always_restarts=True
+        ).show()
 
     def _send(self, lane: Lane) -> None:
         bench = self.bench

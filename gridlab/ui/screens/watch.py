@@ -161,8 +161,8 @@ class WatchScreen(Screen):
         rest = ui.paragraph(about, rest, ui.theme.muted, 14).cut_top(8)[1]
         latest = list(enumerate(game.outcomes, 1))[-max(1, int(rest.height // _LINE)) :]
         for (move, outcome), line in zip(latest, rest.lines(len(latest), _LINE), strict=True):
-            label, line = line.cut_left(36, 8)
-            ui.text(f"{move:,}", label, ui.theme.faint, SMALL, align="right")
+            margin, line = line.cut_left(36, 8)
+            ui.text(f"{move:,}", margin, ui.theme.faint, SMALL, align="right")
             ui.text(
                 move_words(game.world, outcome),
                 line,

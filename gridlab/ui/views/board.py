@@ -84,6 +84,7 @@ class Board:
         colours = tiles.paint(scenery_of(world, theme), shading, world.action_names)
         if isinstance(world, BlackjackWorld):
             _label_charts(canvas, tiles.geometry)
+        outcomes: list[int] = []
         self.path_words = ""
         if isinstance(world, BlackjackWorld) and shading and shading.amounts.shape[1] > 1:
             self.path_words = "The left half of a cell is for sticking, and the right half for hitting."
@@ -108,7 +109,8 @@ class Board:
         elif overlays.arrows:
             marks.draw_choices(tiles, world, knowledge.policy, seen, theme.ink)
         if overlays.numbers and shading:
-            marks.draw_numbers(tiles, world, shading, colours, alone=not (overlays.arrows or overlays.optimal))
+            alone = not (overlays.arrows or overlays.optimal)
+            marks.draw_numbers(tiles, world, shading, colours, world.state[outcomes].tolist(), alone=alone)
 
 
 def _label_level(tiles: Tiles, level: Level) -> None:

@@ -1,6 +1,7 @@
 """What is drawn over the tiles: the path, arrows, numbers and mistakes."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import DIRECTIONS
 
 ARROWS_FROM, NUMBERS_FROM, FOUR_NUMBERS_FROM = 13, LABELLED, 112  # a tile's size in layout units
+_CLEAR_OF_PATH = 66  # in a smaller tile, the path can run under the number
 _MOST_ROUNDED_STEPS = 300
 _MISTAKE = (200, 24, 92)
 _LIGHT = 135  # on anything lighter, text is dark
@@ -97,7 +99,9 @@ def _badge(letter: str, filled: bool, size: int, colour: Colour, theme: Theme) -
     return badge
 
 
-def draw_numbers(tiles: Tiles, world: World, shading: Shading, colours: Pixels, *, alone: bool) -> None:
+def draw_numbers(
+    tiles: Tiles, world: World, shading: Shading, colours: Pixels, on_path: Iterable[int], *, alone: bool
+) -> None:
     """Each tile's number in its corner, or in the middle if it is `alone` there. Large tiles get all four."""
     size, tile, surface = tiles.geometry.size, tiles.tile, tiles.canvas.surface
     if size < (22 if alone else NUMBERS_FROM):
@@ -110,6 +114,7 @@ def draw_numbers(tiles: Tiles, world: World, shading: Shading, colours: Pixels, 
     if isinstance(world, GridWorld) and colours.shape[2] > 1 and not alone:
         is_light = is_light[..., [world.action_names.index(name) for name in ("down", "right")]]
     light_share = dict(zip(tiles.grid.ravel().tolist(), is_light.mean(axis=2).ravel().tolist(), strict=True))
+    light_share |= dict.fromkeys(on_path if size < _CLEAR_OF_PATH else (), 0.5)
     for state, x, y in tiles.where(any_action(shading.shown) & (shading.tile_numbers != 0)):
         words = shading.write(float(shading.tile_numbers[state]))
         words = words.replace("0.", ".") if size < NUMBERS_FROM and words.lstrip("−").startswith("0.") else words

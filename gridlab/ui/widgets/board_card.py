@@ -136,18 +136,22 @@ class BoardCard:
 
     def draw(self, ui: Ui, box: Box) -> tuple[Geometry, Box]:
         """Returns where the tiles are, and the strip for words under them."""
-        parts, commands = _parts(box), self.commands()
+        parts = _parts(box)
         ui.card(box)
-        overlays = self.shell.overlays
-        overlays = overlays if overlays.colouring in commands else replace(overlays, colouring="q")
-        began = time.perf_counter()
-        geometry = self.board.draw(ui, parts.board, self.world, self.knowledge, overlays)
+        geometry = self.draw_board(ui, parts.board)
+        self._draw_switches(ui, parts.switches, self.commands())
+        return geometry, parts.strip
+
+    def draw_board(self, ui: Ui, room: Box) -> Geometry:
+        overlays, began = self.shell.overlays, time.perf_counter()
+        overlays = overlays if overlays.colouring in self._colourings() else replace(overlays, colouring="q")
+        geometry = self.board.draw(ui, room, self.world, self.knowledge, overlays)
         self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)
         ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
-        draw_zoom_buttons(ui, self.board, geometry, parts.board)
-        self._draw_switches(ui, parts.switches, commands)
+        if isinstance(self.world, GridWorld) or self.board.camera.zoom > 1:  # they would hide Blackjack's best hands
+            draw_zoom_buttons(ui, self.board, geometry, room)
         self._inspect(ui, geometry)
-        return geometry, parts.strip
+        return geometry
 
     def draw_words(self, ui: Ui, strip: Box, event: str = "") -> None:
         """What just happened, and under it what the overlay or the path has to say."""

@@ -58,7 +58,7 @@ class Easel:
             if pointed:
                 column = geometry.cell(0, pointed[1])._replace(height=geometry.size * geometry.shape[0])
                 outline(ui, column if self.brushes.chosen == WIND else geometry.cell(*pointed), ui.theme.accent)
-        draw_zoom_buttons(ui, self.board, geometry)
+        draw_zoom_buttons(ui, self.board, geometry, box)
         return pointed
 
     def _drag(self, point: Point) -> None:

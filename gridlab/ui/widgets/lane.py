@@ -1,7 +1,6 @@
 """A contender's card, with its board, and where the cards of a comparison go."""
 
-import time
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +22,6 @@ from gridlab.ui.views.shading import Shading, surface_of
 from gridlab.ui.views.sheet import LARGEST_TILE, Camera, Geometry, sheet_of
 from gridlab.ui.widgets.board_card import COLOURINGS, BoardCard
 from gridlab.ui.widgets.buttons import checkbox, dropdown, link, option
-from gridlab.ui.widgets.zoom import draw_zoom_buttons, zoom_control
-from gridlab.worlds.grid import GridWorld
 
 _PADDING, _STRIPE = 12, 4
 _HEADER, _FOOTER, _SIDE = 78, 24, 216
@@ -79,17 +76,9 @@ class LaneCard(BoardCard):
         brief = (phrase.removesuffix(" (exponential)") for phrase in differences)
         self._differences = " · ".join(phrase.replace(" ", "\N{NO-BREAK SPACE}") for phrase in brief)
 
-    def draw_board(self, ui: Ui, box: Box, words_beside: bool) -> Geometry:
+    def draw_card(self, ui: Ui, box: Box, words_beside: bool) -> Geometry:
         ui.card(box)
-        overlays, began = self.shell.overlays, time.perf_counter()
-        overlays = overlays if overlays.colouring in self.commands() else replace(overlays, colouring="q")
-        geometry = self.board.draw(ui, _board_room(box, words_beside), self.world, self.knowledge, overlays)
-        self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)
-        ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
-        if isinstance(self.world, GridWorld) or self.board.camera.zoom > 1:  # they would hide Blackjack's best hands
-            draw_zoom_buttons(ui, self.board, geometry)
-        self._inspect(ui, geometry)
-        return geometry
+        return self.draw_board(ui, _board_room(box, words_beside))
 
     def draw_above(self, ui: Ui, box: Box, colour: Colour, buttons: LaneButtons, by_success: bool, news: str) -> None:
         inside = box.inset(_PADDING)

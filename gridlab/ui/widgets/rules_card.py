@@ -102,6 +102,5 @@ def _draw_size(ui: Ui, box: Box, draft: Draft) -> None:
 def _draw_slipping(ui: Ui, box: Box, draft: Draft) -> None:
     chance, (entry, track) = draft.level.slippery, box.cut_right(68, 6)
     move = partial(draft.change, "slippery", dragging=not ui.focused)
-    stepped_slider(ui, "slipping", track, _SLIPS, chance, move, _HINTS["slippery"])
-    ui.controls[-1] = ui.controls[-1]._replace(release=draft.end_stroke)
+    stepped_slider(ui, "slipping", track, _SLIPS, chance, move, _HINTS["slippery"], draft.end_stroke)
     _rule_field(ui, entry, draft, "slippery", "2/3" if chance == GYMNASIUM_SLIP else f"{100 * chance:g}%")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL, Canvas
+from gridlab.ui.commands import Action
 from gridlab.ui.controls import Control, Ui
 
 _KNOB = 8
@@ -17,7 +18,7 @@ def progress_bar(canvas: Canvas, box: Box, share: float) -> None:
 
 def slider(
     ui: Ui, name: str, box: Box, share: float, move: Callable[[float], object], nudge: Callable[[int], object],
-    hint: str = "",
+    hint: str = "", release: Action | None = None,
 ) -> None:  # fmt: skip
     """`share` runs from 0 at the left to 1 at the right."""
     track = box.inset(_KNOB, 0)
@@ -25,7 +26,7 @@ def slider(
     def drag(point: tuple[float, float]) -> None:
         move(min(max((point[0] - track.x) / track.width, 0.0), 1.0))
 
-    lit = ui.add(Control(name, box, drag=drag, nudge=nudge, hint=hint))
+    lit = ui.add(Control(name, box, drag=drag, release=release, nudge=nudge, hint=hint))
     progress_bar(ui, track, share)
     centre = track.x + track.width * min(max(share, 0), 1), track.centre[1]
     ui.circle(centre, _KNOB, ui.theme.accent_soft if lit else ui.theme.card, ui.theme.accent, 2)
@@ -33,7 +34,7 @@ def slider(
 
 def stepped_slider(
     ui: Ui, name: str, box: Box, stops: Sequence[float], value: float, choose: Callable[[float], object],
-    hint: str = "",
+    hint: str = "", release: Action | None = None,
 ) -> None:  # fmt: skip
     """A slider that stops at round values, evenly spaced along it whatever their sizes."""
     nearest = min(range(len(stops)), key=lambda index: abs(stops[index] - value))
@@ -44,7 +45,7 @@ def stepped_slider(
     def nudge(direction: int) -> None:
         choose(next_stop(stops, value, direction))
 
-    slider(ui, name, box, nearest / (len(stops) - 1), move, nudge, hint)
+    slider(ui, name, box, nearest / (len(stops) - 1), move, nudge, hint, release)
 
 
 def next_stop(stops: Sequence[float], value: float, direction: int) -> float:
