@@ -25,7 +25,7 @@ _HEAT_SECONDS = 0.004  # that a heat should take at full speed
 class Lane:
     def __init__(self, world: World, contender: Contender, choice: Choice, neighbour: "Lane | None") -> None:
         self.contender, self.run = contender, Run(world, choice)
-        self.grader = Grader(self.run, neighbour.grader if neighbour else None)  # so the level is solved once
+        self.grader: Grader = Grader(self.run, neighbour.grader if neighbour else None)  # so the level is solved once
         self.title = title_of(contender.label, choice.settings)
         self.choice = choice._replace(options=dict(contender.options))  # without the common episode count
         self.heat_end, self.end = 0, choice.settings.episodes

@@ -110,7 +110,9 @@ class Board:
             marks.draw_choices(tiles, world, knowledge.policy, seen, theme.ink)
         if overlays.numbers and shading:
             alone = not (overlays.arrows or overlays.optimal)
-            marks.draw_numbers(tiles, world, shading, colours, world.state[outcomes].tolist(), alone=alone)
+            ends = np.stack([world.state[outcomes], world.next_state[outcomes]])
+            upper_ends = ends.min(axis=0)[np.ptp(ends, axis=0) > 1]  # of the steps that go up or down
+            marks.draw_numbers(tiles, world, shading, colours, upper_ends.tolist(), alone=alone)
 
 
 def _label_level(tiles: Tiles, level: Level) -> None:

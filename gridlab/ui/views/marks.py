@@ -25,6 +25,7 @@ ARROWS_FROM, NUMBERS_FROM, FOUR_NUMBERS_FROM = 13, LABELLED, 112  # a tile's siz
 _CLEAR_OF_PATH = 66  # in a smaller tile, the path can run under the number
 _MOST_ROUNDED_STEPS = 300
 _MISTAKE = (200, 24, 92)
+_CLASH = 75  # wedges that differ more in lightness cannot share one colour of text
 _LIGHT = 135  # on anything lighter, text is dark
 
 
@@ -100,7 +101,7 @@ def _badge(letter: str, filled: bool, size: int, colour: Colour, theme: Theme) -
 
 
 def draw_numbers(
-    tiles: Tiles, world: World, shading: Shading, colours: Pixels, on_path: Iterable[int], *, alone: bool
+    tiles: Tiles, world: World, shading: Shading, colours: Pixels, under_path: Iterable[int], *, alone: bool
 ) -> None:
     """Each tile's number in its corner, or in the middle if it is `alone` there. Large tiles get all four."""
     size, tile, surface = tiles.geometry.size, tiles.tile, tiles.canvas.surface
@@ -110,15 +111,18 @@ def draw_numbers(
         _draw_four_numbers(tiles, world, shading)
         return
     height = tiles.canvas.pixels(min(max(size * 0.175, 11), 16))
-    is_light = _lightness(colours) > _LIGHT
+    light = _lightness(colours)
     if isinstance(world, GridWorld) and colours.shape[2] > 1 and not alone:
-        is_light = is_light[..., [world.action_names.index(name) for name in ("down", "right")]]
-    light_share = dict(zip(tiles.grid.ravel().tolist(), is_light.mean(axis=2).ravel().tolist(), strict=True))
-    light_share |= dict.fromkeys(on_path if size < _CLEAR_OF_PATH else (), 0.5)
+        light = light[..., [world.action_names.index(name) for name in ("down", "right")]]
+    grounds = np.where(light.mean(axis=2) > _LIGHT, "light", "dark")
+    grounds = np.where(np.ptp(light, axis=2) > _CLASH, "mixed", grounds)
+    ground_of = dict(zip(tiles.grid.ravel().tolist(), grounds.ravel().tolist(), strict=True))
+    if size < _CLEAR_OF_PATH:
+        ground_of |= {state: "mixed" for state in under_path if ground_of.get(state) == "dark"}
     for state, x, y in tiles.where(any_action(shading.shown) & (shading.tile_numbers != 0)):
         words = shading.write(float(shading.tile_numbers[state]))
         words = words.replace("0.", ".") if size < NUMBERS_FROM and words.lstrip("−").startswith("0.") else words
-        image = _number(words, height, light_share[state])
+        image = _number(words, height, ground_of[state])
         if alone:
             surface.blit(image, image.get_rect(center=(x + tile // 2, y + tile // 2)))
         else:
@@ -126,15 +130,15 @@ def draw_numbers(
 
 
 @lru_cache(maxsize=1024)
-def _number(words: str, height: int, light_share: float) -> pygame.Surface:
-    """Dark on light wedges and white on dark ones. Across both, it brings a light ground of its own."""
-    image = art.text(words, height, False, NIGHT if light_share else WHITE)
-    if 0 < light_share < 1:
-        ground = pygame.Surface((image.width + 4, image.height), pygame.SRCALPHA)
-        pygame.draw.rect(ground, (*WHITE, 205), ground.get_rect().inflate(0, -height // 3), border_radius=height // 4)
-        ground.blit(image, (2, 0))
-        return ground
-    return image
+def _number(words: str, height: int, ground: str) -> pygame.Surface:
+    """Dark on light wedges and white on dark ones. Across both, it brings a light patch of its own."""
+    image = art.text(words, height, False, WHITE if ground == "dark" else NIGHT)
+    if ground != "mixed":
+        return image
+    patch = pygame.Surface((image.width + 4, image.height), pygame.SRCALPHA)
+    pygame.draw.rect(patch, (*WHITE, 205), patch.get_rect().inflate(0, -height // 3), border_radius=height // 4)
+    patch.blit(image, (2, 0))
+    return patch
 
 
 def _draw_four_numbers(tiles: Tiles, world: GridWorld, shading: Shading) -> None:

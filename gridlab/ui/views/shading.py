@@ -34,6 +34,7 @@ class Shading(NamedTuple):
     write: Callable[[float], str]
     logarithmic: bool = False
     far_below: float = -math.inf  # lower amounts get a colour of their own
+    middle: float | None = None  # the amount at the middle of the ramp, if it is not halfway
 
     @property
     def marks_far_worse(self) -> bool:
@@ -43,7 +44,8 @@ class Shading(NamedTuple):
         low, high, scaled = self.low, self.high, amounts
         if self.logarithmic:
             low, high, scaled = math.log(low), math.log(high), np.log(np.maximum(amounts, low))
-        shade = np.nan_to_num((scaled - low) * ((_SHADES - 1) / (high - low))).clip(0, _SHADES - 1)
+        middle = (low + high) / 2 if self.middle is None else self.middle
+        shade = np.interp(np.nan_to_num(scaled), (low, middle, high), (0, _SHADES / 2, _SHADES - 1))
         colours: Pixels = _shades(self.ramp).take(shade.astype(np.intp))
         colours[amounts < self.far_below] = packed(theme.far_worse)
         return colours
@@ -60,14 +62,16 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
         return Shading("Chance of move", q, known, (q * knowledge.policy).sum(axis=1), theme.values, 0, 1, percent)
     if colouring in ("q", "value"):
         low, high = _value_range(values[seen])
+        middle = _middle(values[seen], high) if low == 0 else None
+        shading = Shading("Q-value", q, known, values, theme.values, low, high, brief, middle=middle)
         if colouring == "value":
-            return Shading("State value", values[:, None], seen[:, None], values, theme.values, low, high, brief)
+            return shading._replace(title="State value", amounts=values[:, None], shown=seen[:, None])
         # The range is that of the best moves. A cliff's -100 lies far below it, and is marked apart.
         far_below, tried = low - max(high - low, abs(low)), _sample(q[known])
         near = tried[tried >= far_below]
         low = min(low, float(near.min(initial=low)))
         far_below = far_below if len(near) < len(tried) else -math.inf
-        return Shading("Q-value", q, known, values, theme.values, low, high, brief, far_below=far_below)
+        return shading._replace(low=low, far_below=far_below)
     if colouring == "visits" and knowledge.visits is not None:
         visits = knowledge.visits @ np.ones(q.shape[1])
         most = max(10.0, float(visits.max()))
@@ -114,6 +118,12 @@ def _value_range(values: Floats) -> tuple[float, float]:
     return (low, high) if high > low else (low, 0.0)
 
 
+def _middle(values: Floats, high: float) -> float | None:
+    """With γ near 1 most values are near the highest. Give them half of the ramp, so that they can be told apart."""
+    share = float(np.quantile(_sample(values), 0.4)) / high if len(values) else 0.0
+    return high * min(0.9, math.floor(share * 10) / 10) if share >= 0.6 else None
+
+
 def _sample(values: Floats) -> Floats:
     return values[:: len(values) // _MOST_SAMPLES | 1]
 
@@ -147,6 +157,8 @@ def draw_legend(canvas: Canvas, box: Box, shading: Shading | None) -> None:
     rect = canvas.rect(bar)
     canvas.surface.blit(pygame.transform.scale(surface_of(_shades(shading.ramp)[None]), rect.size), rect)
     canvas.text(shading.write(shading.low), labels, theme.muted, SMALL)
+    if shading.middle is not None:
+        canvas.text(shading.write(shading.middle), labels, theme.muted, SMALL, align="centre")
     beyond = "+" if shading.ramp is theme.errors else ""
     canvas.text(shading.write(shading.high) + beyond, labels, theme.muted, SMALL, align="right")
     if shading.marks_far_worse:
