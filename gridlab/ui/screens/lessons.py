@@ -1,0 +1,169 @@
+"""Lessons: prepared experiments, each with what to look for, measured while you read."""
+
+from functools import partial
+from pathlib import Path
+
+from gridlab.lab.lesson_file import Lesson
+from gridlab.lab.lesson_shelf import Shelf
+from gridlab.lab.lesson_words import MARGIN_KEY, results_table, seeds_words
+from gridlab.lab.run import new_run
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.commands import Command, Commands
+from gridlab.ui.controls import Control, Ui
+from gridlab.ui.dialogs.files import FileDialog
+from gridlab.ui.dialogs.keep import Working
+from gridlab.ui.lesson_picture import lesson_picture
+from gridlab.ui.shell import GAP, Screen, Shell, cut_bar, draw_bar
+from gridlab.ui.views.lesson_figure import LessonFigure, colours_of
+from gridlab.ui.views.lesson_table import draw_results, table_height
+from gridlab.ui.views.lesson_text import draw_lesson_text
+from gridlab.ui.widgets.buttons import button_row, link, option
+from gridlab.ui.widgets.notices import banner
+from gridlab.ui.widgets.sliders import progress_bar
+
+_LIST_WIDTH, _ENTRY = 262, 34
+_TEXT_WIDTH, _WIDEST_TEXT = 316, 420
+
+
+class LessonsScreen(Screen):
+    title = "Lessons"
+    about = "Run a classic experiment, and read what to look for"
+    draws_in_panels = True
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.shelf = Shelf()
+        self._figure: LessonFigure | None = None
+
+    @property
+    def busy(self) -> bool:
+        return False  # the work is another process's, and `poll` brings its news
+
+    def enter(self) -> None:
+        request = self.shell.requests.pop("lessons", None)
+        self.shelf.list_again()
+        if isinstance(request, Lesson):
+            self.shelf.take(request)
+        elif self.shelf.lesson is None:
+            self.shelf.choose(self.shelf.path)
+
+    def leave(self) -> None:
+        self.shelf.stop()
+
+    def poll(self) -> bool:
+        return self.shelf.poll()
+
+    def open_file(self, source: str | Path) -> None:
+        """A level or a run would not show here, so it opens in Learn."""
+        if Path(source).suffix.lower() == ".toml":
+            self.shelf.choose(Path(source))
+        else:
+            super().open_file(source)
+            self.shell.go("learn")
+
+    def commands(self) -> Commands:
+        shelf = self.shelf
+        is_open, has_results = shelf.lesson is not None, shelf.findings.runs > 0
+        browse = FileDialog(self.shell, "Open a lesson", (".toml",), self.open_file, Path.cwd())
+        return {
+            "watch": Command(
+                "Space", "Watch it learn", self._watch, "Open the experiment, to play it step by step", is_open
+            ),
+            "seeds": Command("R", "Other seeds", shelf.run_other_seeds, "Run it again on the next seeds", is_open),
+            "export": Command("Ctrl+S", "Save", self._export, "Export the figure as a PNG for slides", has_results),
+            "open": Command("Ctrl+O", "Open a file", browse.show, "Open a lesson's .toml file"),
+            "previous": Command("Up", "Previous", partial(self._move, -1), "The lesson before"),
+            "next": Command("Down", "Next", partial(self._move, 1), "The next lesson"),
+        }
+
+    def draw(self, ui: Ui, box: Box) -> None:
+        shelf, (bar, rest) = self.shelf, cut_bar(box)
+        listing, rest = rest.cut_left(_LIST_WIDTH, GAP)
+        ui.panel("lessons", listing, shelf.path, partial(self._draw_list, ui))
+        ui.panel("lesson bar", bar, shelf.findings.episodes, partial(self._draw_bar, ui))
+        if (lesson := shelf.lesson) is None:
+            ui.panel("lesson", rest, shelf.problem, partial(self._draw_problem, ui))
+            return
+        words, experiment = rest.cut_right(min(max(_TEXT_WIDTH, 0.29 * rest.width), _WIDEST_TEXT), GAP)
+        ui.panel("lesson words", words, lesson, lambda box: draw_lesson_text(ui, ui.card(box), lesson))
+        ui.panel("lesson", experiment, (lesson, shelf.findings.runs), partial(self._draw_experiment, ui, lesson))
+
+    def _draw_list(self, ui: Ui, box: Box) -> None:
+        """A long list scrolls so that the open lesson stays in its middle."""
+        shelf, commands, paths = self.shelf, self.commands(), list(self.shelf.titles)
+        ui.add(Control("lessons", box, scroll=lambda turns, _: self._move(-round(turns))))
+        keys, inside = ui.card(box, "Lessons").inset(-8, 0).cut_bottom(26, 4)
+        room = int(inside.height // _ENTRY)
+        first = max(0, min(paths.index(shelf.path) - room // 2, len(paths) - room))
+        for path, line in zip(paths[first:], inside.lines(room, _ENTRY), strict=False):
+            entry = Command("", shelf.titles[path], partial(shelf.choose, path), active=path == shelf.path)
+            option(ui, line.inset(0, 1), entry)
+        keys = link(ui, link(ui, keys, commands["previous"], "left"), commands["next"], "left")
+        ui.text(
+            f"{paths.index(shelf.path) + 1} of {len(paths)}", keys.inset(8, 0), ui.theme.muted, SMALL, align="right"
+        )
+
+    def _draw_experiment(self, ui: Ui, lesson: Lesson, box: Box) -> None:
+        findings = self.shelf.findings
+        if self._figure is None or self._figure.lesson is not lesson:
+            self._figure = LessonFigure(lesson)
+        title, inside = ui.card(box).cut_top(28, 4)
+        ui.text(lesson.title, title, size=21, bold=True)
+        results = results_table(lesson, findings)
+        table, figure = inside.cut_bottom(min(table_height(ui, inside.width, results), inside.height / 2), 8)
+        self._figure.draw(ui, figure, findings)
+        with ui.clipped(table.inset(-2)):
+            draw_results(ui, table, results, colours_of(lesson, ui.theme))
+
+    def _draw_problem(self, ui: Ui, box: Box) -> None:
+        words, rest = ui.card(box, "This lesson cannot be opened").cut_top(90, 12)
+        banner(ui, words, self.shelf.problem, "bad")
+        ui.paragraph("Mend the file and save it, and it opens here by itself.", rest, ui.theme.muted)
+
+    def _draw_bar(self, ui: Ui, bar: Box) -> None:
+        shelf, commands = self.shelf, self.commands()
+        buttons = [
+            commands["watch"],
+            commands["seeds"],
+            commands["export"]._replace(label="Export figure"),
+            commands["open"],
+        ]
+        rest = button_row(ui, draw_bar(ui, bar), buttons, primary=commands["watch"]).inset(12, 0)
+        if (lesson := shelf.lesson) is None:
+            return
+        if shelf.problem:
+            banner(ui, rest, f"The experiment stopped: {shelf.problem}", "bad")
+        elif shelf.is_finished:
+            words = f"Measured in {seeds_words(lesson, lesson.runs)}. {MARGIN_KEY * (lesson.runs > 1)}"
+            ui.text(words, rest, ui.theme.muted, SMALL, align="right")
+        else:
+            line, track = rest.rows(2)
+            ui.text(
+                f"Measuring: {shelf.findings.runs:,} of {seeds_words(lesson, lesson.runs)}", line, ui.theme.muted, SMALL
+            )
+            progress_bar(ui, track, shelf.findings.episodes / lesson.episodes_in_all)
+
+    def _move(self, places: int) -> None:
+        paths = list(self.shelf.titles)
+        path = paths[max(0, min(paths.index(self.shelf.path) + places, len(paths) - 1))]
+        if path != self.shelf.path:
+            self.shelf.choose(path)
+
+    def _watch(self) -> None:
+        if lesson := self.shelf.lesson:
+            field = lesson.watched
+            run = new_run(lesson.world, field[0].options)
+            self.shell.replacing_run(partial(self.bench.replace, run, lesson.level_path), "The lesson's level is open.")
+            if len(field) > 1:
+                self.shell.go("compare", field)
+            else:
+                self.shell.go("learn")
+
+    def _export(self) -> None:
+        def begin(path: Path) -> None:
+            if lesson := self.shelf.lesson:
+                work = lesson_picture(lesson, self.shelf.findings, self.shell.theme, path)
+                Working(self.shell, f"Making {path.name}", work, f"Saved {path}").show()
+
+        FileDialog(self.shell, "Export the figure", (".png",), begin, Path.cwd(), f"{self.shelf.path.stem}.png").show()
