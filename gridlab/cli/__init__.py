@@ -19,6 +19,7 @@ COMMANDS = {
     "play": "play a level with the arrow keys, against the agent",
     "watch": "watch a saved run, a Q-table or a freshly trained agent play",
     "compare": "compare agents or settings over many seeds",
+    "lesson": "list the lessons, or open or run one",
     "edit": "paint a level",
     "new": "write a random lake that can be crossed",
     "levels": "list the levels",

@@ -23,6 +23,7 @@ TEACHING_ORDER = (
     "maze",
     "two-ways",
     "two-prizes",
+    "lake-16x16",
     "lake-32x32",
 )
 

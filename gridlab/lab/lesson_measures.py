@@ -1,0 +1,82 @@
+"""What a lesson can measure in a run."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gridlab.core.world import Bools, Floats
+from gridlab.lab.trial import Trial
+
+SOLVED = 0.99  # the greedy success from which a run counts as having solved its level
+
+
+class Exact(NamedTuple):
+    """What the solver knows, to hold a run against."""
+
+    q: Floats  # of the policy that is being predicted, or else of the optimal one
+    policy: Floats
+    optimal: Bools  # per state and action
+
+
+class Ending(NamedTuple):
+    """A run that has finished."""
+
+    trial: Trial
+    changed: bool  # whether any Q-value is not what it began as
+    value_errors: Floats  # per reachable state; empty unless a measure needs the solver
+    mistakes: int  # reachable states in which a greedy action is not optimal
+
+
+class Quantity(NamedTuple):
+    title: str
+    unit: Literal["number", "share", "runs"]  # "runs" is yes or no for each, and shown as "19 of 20"
+    of: Callable[[Ending], Floats | float | None]  # per episode or one number; None if the run has none
+    needs_solver: bool = False
+
+
+def _solved(ending: Ending) -> bool:
+    return (ending.trial.success_rate or 0) >= SOLVED
+
+
+def _value_error(ending: Ending) -> float | None:
+    error = float(np.sqrt(np.mean(ending.value_errors**2)))
+    return error if np.isfinite(error) else None
+
+
+PER_EPISODE = {
+    "return": Quantity("Reward per episode", "number", lambda ending: ending.trial.returns),
+    "success": Quantity("Episodes that succeed", "share", lambda ending: ending.trial.successes),
+    "steps": Quantity("Steps per episode", "number", lambda ending: ending.trial.lengths),
+}
+QUANTITIES = PER_EPISODE | {
+    "greedy_success": Quantity("Greedy games that succeed", "share", lambda ending: ending.trial.success_rate),
+    "greedy_return": Quantity("Reward per greedy game", "number", lambda ending: ending.trial.expected_return),
+    "solved": Quantity("Runs that solve it", "runs", _solved),
+    "path_length": Quantity(
+        "Steps on the greedy path", "number", lambda ending: ending.trial.path_length if _solved(ending) else None
+    ),
+    "q_unchanged": Quantity("Runs whose Q never changes", "runs", lambda ending: not ending.changed),
+    "value_error": Quantity("Typical error of a value (RMS)", "number", _value_error, needs_solver=True),
+    "mistakes": Quantity("States with a wrong move", "number", lambda ending: ending.mistakes, needs_solver=True),
+}
+
+
+class Measure(NamedTuple):
+    """A row of a lesson's table."""
+
+    label: str
+    of: str  # a name in QUANTITIES
+    episodes: tuple[int, int] | None  # the first and the last to average over, counted from 1; None for all
+    known: Mapping[str, str]  # by contender: what others have found
+
+    @property
+    def quantity(self) -> Quantity:
+        return QUANTITIES[self.of]
+
+    def take(self, ending: Ending) -> float | None:
+        value = self.quantity.of(ending)
+        if isinstance(value, np.ndarray):
+            first, last = self.episodes or (1, len(value))
+            return float(value[first - 1 : last].mean())
+        return None if value is None else float(value)

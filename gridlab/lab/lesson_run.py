@@ -1,0 +1,140 @@
+"""Running a lesson's experiment: every contender on each seed in turn, keeping only the means."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab import fast
+from gridlab.core.bellman import Bellman
+from gridlab.core.path import Route
+from gridlab.core.solver import solve
+from gridlab.core.trainer import Trainer
+from gridlab.core.work import Task, finish
+from gridlab.core.world import Bools, Floats, Ints, World
+from gridlab.lab.averages import Average
+from gridlab.lab.grading import score_and_route
+from gridlab.lab.lesson_file import Lesson
+from gridlab.lab.lesson_measures import PER_EPISODE, Ending, Exact
+from gridlab.lab.pace import WORTH_COMPILING
+from gridlab.lab.results import Curve
+from gridlab.lab.trial import Trial, new_trainer, trial
+
+CURVE_POINTS = 50
+_SLICE = 0.05  # seconds between reports
+_WARM_UP = 0.1  # seconds, before the time to go is judged
+
+
+class Learned(NamedTuple):
+    """A contender's first run, for its board."""
+
+    q: Floats
+    policy: Floats
+    changed: Bools  # per state and action
+    route: Route | None
+    exact: Exact | None
+
+
+class Finding(NamedTuple):
+    """One contender, over its runs so far."""
+
+    first: Learned
+    ends: Ints  # per point of the curve: its last episode
+    points: Average
+    measures: tuple[Average, ...]  # as in the lesson
+
+    @property
+    def curve(self) -> Curve:
+        mean, margin = self.points.mean, self.points.margin
+        return Curve(self.ends, mean, mean - margin, mean + margin)
+
+
+class Findings(NamedTuple):
+    runs: int  # that every contender has finished
+    episodes: int  # so far, in all
+    by_label: dict[str, Finding]  # empty until the first round is over
+
+
+NOTHING_YET = Findings(0, 0, {})
+
+
+def run_lesson(lesson: Lesson, report: Callable[[Findings], object] = lambda findings: None) -> Findings:
+    """`report` gets the findings so far, many times a second."""
+    findings, began = NOTHING_YET, time.perf_counter()
+    for run in range(lesson.runs):
+        by_label = {}
+        for label, settings in lesson.settings.items():
+            trainer = new_trainer(lesson.world, replace(settings, seed=settings.seed + run))
+            task, before = Task(trial(trainer)), findings.episodes
+            while task.result is None:
+                task.work_until(time.perf_counter() + _SLICE)
+                report(findings := findings._replace(episodes=before + trainer.position.episodes))
+                if _is_long(time.perf_counter() - began, max(findings.episodes, 1) / lesson.episodes_in_all):
+                    fast.prepare(settings)
+            so_far = findings.by_label.get(label) or _first_finding(lesson, trainer)
+            by_label[label] = _plus(so_far, lesson, _ending(trainer, task.result, so_far.first.exact))
+        report(findings := Findings(run + 1, findings.episodes, by_label))
+    return findings
+
+
+def _is_long(seconds: float, share_done: float) -> bool:
+    return seconds > _WARM_UP and seconds * (1 / share_done - 1) > WORTH_COMPILING
+
+
+def _first_finding(lesson: Lesson, trainer: Trainer) -> Finding:
+    settings, policy = trainer.settings, trainer.policy()
+    needs_solver = lesson.figure in ("values", "policy") or any(each.quantity.needs_solver for each in lesson.measures)
+    _, route = finish(score_and_route(lesson.world, policy, settings.max_steps))
+    first = Learned(trainer.q, policy, _changed(trainer), route, _exact(trainer) if needs_solver else None)
+    points = min(CURVE_POINTS, settings.episodes)
+    ends = np.arange(1, points + 1) * settings.episodes // points
+    return Finding(first, ends, Average(), (Average(),) * len(lesson.measures))
+
+
+def _changed(trainer: Trainer) -> Bools:
+    changed: Bools = trainer.q != (0 if trainer.agent.learns_preferences else trainer.settings.initial_q)
+    return changed
+
+
+def _exact(trainer: Trainer) -> Exact:
+    world, gamma = trainer.world, trainer.settings.gamma
+    solution = finish(solve(world, gamma))
+    if not trainer.settings.predicts:
+        return Exact(solution.q, solution.policy, solution.optimal)
+    policy = trainer.policy()
+    values = finish(Bellman(world, world.reward, gamma, allowed=policy.T > 0).settle()).values
+    return Exact(Bellman(world, world.reward, gamma).q(values).T, policy, solution.optimal)
+
+
+def state_values(q: Floats, policy: Floats) -> Floats:
+    """For a policy that is greedy, or that has one action in each state."""
+    values: Floats = np.where(policy > 0, q, -np.inf).max(axis=1)
+    return values
+
+
+def wrong_states(world: World, policy: Floats, exact: Exact) -> Bools:
+    """Those that can be reached, and in which the policy may make a move that is not optimal."""
+    wrong: Bools = ((policy > 0) & ~exact.optimal).any(axis=1) & world.reachable
+    return wrong
+
+
+def _ending(trainer: Trainer, outcome: Trial, exact: Exact | None) -> Ending:
+    ending = Ending(outcome, bool(_changed(trainer).any()), np.zeros(0), 0)
+    if exact is None:
+        return ending
+    policy, reachable = trainer.policy(), trainer.world.reachable
+    errors = state_values(trainer.q, policy) - state_values(exact.q, exact.policy)
+    wrong = wrong_states(trainer.world, policy, exact)
+    return ending._replace(value_errors=errors[reachable], mistakes=int(wrong.sum()))
+
+
+def _plus(finding: Finding, lesson: Lesson, ending: Ending) -> Finding:
+    edges = np.append(0, finding.ends)
+    points = np.add.reduceat(np.asarray(PER_EPISODE[lesson.curve].of(ending)), edges[:-1]) / np.diff(edges)
+    taken = (measure.take(ending) for measure in lesson.measures)
+    measures = (
+        so_far if new is None else so_far.plus(new) for so_far, new in zip(finding.measures, taken, strict=True)
+    )
+    return finding._replace(points=finding.points.plus(points), measures=tuple(measures))

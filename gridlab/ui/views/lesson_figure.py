@@ -1,0 +1,174 @@
+"""A lesson's figure, for the window and the picture alike."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from gridlab.core.agents import AGENTS
+from gridlab.core.settings import OPTIONS
+from gridlab.lab.lesson_file import Lesson, Sweep
+from gridlab.lab.lesson_measures import PER_EPISODE, Exact
+from gridlab.lab.lesson_run import Findings, Learned, state_values, wrong_states
+from gridlab.lab.lesson_words import path_words
+from gridlab.lab.naming import curve_name
+from gridlab.ui.box import Box
+from gridlab.ui.canvas import SMALL, Canvas, Span
+from gridlab.ui.theme import Colour, Theme
+from gridlab.ui.views import marks
+from gridlab.ui.views.board import Board
+from gridlab.ui.views.chart import Axes, Series, draw_chart
+from gridlab.ui.views.knowledge import Knowledge, Overlays
+from gridlab.ui.views.shading import draw_legend
+from gridlab.ui.views.sheet import sheet_of
+from gridlab.ui.views.tiles import Tiles
+
+_GAP, _CAPTION, _NOTE, _LEGEND = 14, 24, 20, 56
+_LARGEST_TILE, _LEGIBLE_TILE = 110, 22
+
+
+def colours_of(lesson: Lesson, theme: Theme) -> list[Colour]:
+    """For the columns of its table, and the lines of its chart."""
+    return list(
+        theme.series[: len(lesson.sweep.contenders if lesson.sweep and lesson.figure == "sweep" else lesson.contenders)]
+    )
+
+
+class LessonFigure:
+    """Keeps its boards, since they show the first run, which later runs do not change."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self._boards = [Board() for _ in range(max(2, len(lesson.contenders)))]
+        self._knowledge: dict[object, Knowledge] = {}
+
+    def draw(self, canvas: Canvas, box: Box, findings: Findings) -> None:
+        lesson = self.lesson
+        if lesson.figure == "sweep" and lesson.sweep:
+            _draw_sweep(canvas, box, lesson, lesson.sweep, findings)
+        elif lesson.figure in ("values", "policy"):
+            self._draw_beside_exact(canvas, box, findings)
+        elif lesson.figure == "curves":
+            _draw_curves(canvas, box, lesson, findings)
+        elif lesson.figure == "boards":
+            self._draw_boards(canvas, box, findings)
+        else:
+            boards, chart = self._share(box)
+            self._draw_boards(canvas, boards, findings)
+            _draw_curves(canvas, chart, lesson, findings)
+
+    def _share(self, box: Box) -> tuple[Box, Box]:
+        """The boards go above the chart or to its left, whichever makes them larger."""
+        above, left = box._replace(height=0.54 * box.height), box._replace(width=0.5 * box.width)
+        (tile_above, block_above), (tile_left, block_left) = (self._grid(each)[:2] for each in (above, left))
+        if tile_above >= tile_left:
+            return box.cut_top(block_above.height, 6)
+        return box.cut_left(block_left.width, 1.5 * _GAP)
+
+    def _grid(self, box: Box) -> tuple[float, Box, list[Box]]:
+        """The largest tile that fits, the room then taken, and each board's place with its caption."""
+        (rows, columns), boards = sheet_of(self.lesson.world).states.shape, len(self.lesson.contenders)
+
+        def tile_with(across: int) -> float:
+            place = box.cut_bottom(_NOTE)[1].columns(across, _GAP)[0].rows(math.ceil(boards / across))[0]
+            return min(place.width / columns, (place.height - _CAPTION) / rows, _LARGEST_TILE)
+
+        across = max(range(1, boards + 1), key=tile_with)
+        tile, down = max(tile_with(across), 0.1), math.ceil(boards / across)
+        width = min(box.width, across * (max(tile * columns, 200) + _GAP) - _GAP)
+        block = box.centred(width, down * (tile * rows + _CAPTION) + _NOTE)
+        lines = block.cut_bottom(_NOTE)[1].rows(down)
+        return tile, block, [place for line in lines for place in line.columns(across, _GAP)]
+
+    def _draw_boards(self, canvas: Canvas, box: Box, findings: Findings) -> None:
+        lesson, theme, (_, block, places) = self.lesson, canvas.theme, self._grid(box)
+        for (label, settings), board, place, colour in zip(
+            lesson.settings.items(), self._boards, places, theme.series, strict=False
+        ):
+            caption, room = place.cut_top(_CAPTION)
+            first = findings.by_label[label].first if findings.runs else None
+            colouring = "nothing" if AGENTS[settings.agent].learns_preferences else "value"
+            board.draw(canvas, room, lesson.world, first and self._learned(label, first), Overlays(colouring))
+            path = path_words(lesson.world, first) if first else ""
+            canvas.spans([Span(label, colour, True), Span(f"  {path}", theme.muted)], caption, SMALL)
+        words = "The first run's greedy path, on tiles coloured by value"
+        canvas.text(words, block.cut_bottom(_NOTE)[0], theme.muted, 12.5, align="centre")
+
+    def _learned(self, label: str, first: Learned) -> Knowledge:
+        if label not in self._knowledge:
+            values = state_values(first.q, first.policy)
+            self._knowledge[label] = Knowledge(
+                first.q, values, first.policy, first.changed, route=first.route, route_policy=first.policy
+            )
+        return self._knowledge[label]
+
+    def _draw_beside_exact(self, canvas: Canvas, box: Box, findings: Findings) -> None:
+        """The last contender's first run, and the exact answer too if both can be read."""
+        lesson, by_value = self.lesson, self.lesson.figure == "values"
+        label, (rows, columns) = lesson.contenders[-1].label, sheet_of(lesson.world).states.shape
+        footer, room = box.cut_bottom(_LEGEND if by_value else _NOTE)
+
+        def tile_in(places: list[Box]) -> float:
+            return float(min(places[0].width / columns, (places[0].height - _CAPTION) / rows))
+
+        places = max(room.columns(2, _GAP), room.rows(2), key=tile_in)
+        places = places if tile_in(places) >= _LEGIBLE_TILE else [room]
+        places = [place.centred(place.width, tile_in(places) * rows + _CAPTION) for place in places]
+        first = findings.by_label[label].first if findings.runs else None
+        tables = self._learned_and_exact(first, first.exact) if first and first.exact else (None, None)
+        titles = f"{label}: the first run", "The exact values" if by_value else "The exact optimal policy"
+        overlays = Overlays("value", path=False, arrows=False) if by_value else Overlays("nothing", path=False)
+        for title, knowledge, board, place in zip(titles, tables, self._boards, places, strict=False):
+            caption, place = place.cut_top(_CAPTION)
+            canvas.text(title, caption, bold=True, align="centre")
+            board.draw(canvas, place, lesson.world, knowledge, overlays)
+        if by_value:
+            for board, place in zip(self._boards, footer.columns(len(places)), strict=False):
+                draw_legend(canvas, place.centred(200, _LEGEND), board.shading)
+        elif first and first.exact and (geometry := self._boards[0].geometry):
+            wrong = wrong_states(lesson.world, first.policy, first.exact)
+            marks.draw_mistakes(Tiles(canvas, geometry, sheet_of(lesson.world).states), lesson.world, wrong)
+            words = f"A crossed corner marks a move that the exact optimal policy does not make: {wrong.sum()} here."
+            canvas.text(words, footer, canvas.theme.muted, SMALL, align="centre")
+
+    def _learned_and_exact(self, first: Learned, exact: Exact) -> tuple[Knowledge, Knowledge]:
+        if not self._knowledge:
+            known = self.lesson.world.reachable[:, None] & np.isfinite(exact.q)
+            learned = Knowledge(first.q, state_values(first.q, first.policy), first.policy, known)
+            truth = replace(learned, q=exact.q, values=state_values(exact.q, exact.policy), policy=exact.policy)
+            self._knowledge = {"learned": learned, "exact": truth}
+        return self._knowledge["learned"], self._knowledge["exact"]
+
+
+def _draw_curves(canvas: Canvas, box: Box, lesson: Lesson, findings: Findings) -> None:
+    quantity, series = PER_EPISODE[lesson.curve], []
+    for (label, finding), colour in zip(findings.by_label.items(), canvas.theme.series, strict=False):
+        episodes, mean, low, high = finding.curve
+        series.append(
+            Series(curve_name(label, lesson.settings[label]), colour, episodes.astype(float), mean, low, high)
+        )
+    axes = Axes(
+        y_title=f"{quantity.title} while learning",
+        percent=quantity.unit == "share",
+        x_range=(0, max(each.episodes for each in lesson.settings.values())),
+        y_range=(0, 1.05 * max(float(each.y.max()) for each in series)) if series and lesson.curve == "steps" else None,
+    )
+    draw_chart(canvas, box, series, axes)
+
+
+def _draw_sweep(canvas: Canvas, box: Box, lesson: Lesson, sweep: Sweep, findings: Findings) -> None:
+    measure, values, series = lesson.measures[0], np.array(sweep.values, float), []
+    found = [finding.measures[0] for finding in findings.by_label.values()]
+    for index, (label, colour) in enumerate(zip(sweep.contenders, canvas.theme.series, strict=False)):
+        own = zip(values, found[index * len(values) :], strict=False)
+        if points := [(value, each.mean, each.margin) for value, each in own if each.samples]:
+            x, mean, margin = np.array(points, float).T
+            series.append(Series(label, colour, x, mean, mean - margin, mean + margin))
+    spare = float(np.ptp(values)) or 1.0
+    x_range = values[0] - 0.03 * spare, values[-1] + 0.25 * spare  # the axis has its title at the end
+    axes = Axes(OPTIONS[sweep.name].label, measure.label, measure.quantity.unit != "number", x_range)
+    if series and not axes.percent:
+        means = np.concatenate([each.y for each in series])
+        spare = 0.08 * float(np.ptp(means)) or 1.0
+        axes = axes._replace(y_range=(float(means.min()) - spare, float(means.max()) + spare))
+    draw_chart(canvas, box, series, axes)
