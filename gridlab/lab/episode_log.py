@@ -53,13 +53,22 @@ class EpisodeLog:
 
     def means(self, first: int, end: int, parts: int) -> tuple[Floats, Totals]:
         """Episodes from `first` to before `end`, in at most that many parts: each one's end, and its means."""
+        ends, means = self._means(self._sums, first, end, parts)
+        return ends, Totals(*means)
+
+    def curve(self, name: str, end: int, parts: int) -> tuple[Floats, Floats]:
+        """As `means`, from the first episode, for one of the totals."""
+        ends, [means] = self._means(self._sums[Totals._fields.index(name), None], 0, end, parts)
+        return ends, means
+
+    def _means(self, rows: Floats, first: int, end: int, parts: int) -> tuple[Floats, Floats]:
         low, high = first // self.width, self._bins(end)
         if high <= low:
-            return np.zeros(0), Totals(*self._sums[:, :0])
+            return np.zeros(0), rows[:, :0]
         edges = np.linspace(low, high, min(parts, high - low) + 1).round().astype(np.int64)
-        sums = np.add.reduceat(self._sums[:, :high], edges[:-1], axis=1)
+        sums = np.add.reduceat(rows[:, :high], edges[:-1], axis=1)
         episode_edges = np.minimum(edges * self.width, self.episodes)
-        return np.minimum(episode_edges[1:], end).astype(np.float64), Totals(*(sums / np.diff(episode_edges)))
+        return np.minimum(episode_edges[1:], end).astype(np.float64), sums / np.diff(episode_edges)
 
     def _bins(self, episodes: int) -> int:
         return -(-episodes // self.width)

@@ -12,7 +12,7 @@ from gridlab.lab.checkpoints import evenly_spaced
 from gridlab.lab.run import CURVE_POINTS, Run
 from gridlab.worlds.grid import GridWorld
 
-_MOST_MARKS = 400
+_MOST_MARKS = 200
 _CURVE_BUDGET = 2_000_000  # outcomes × points: a large level gets a coarser curve
 
 
@@ -118,7 +118,13 @@ class Grader:
     def curve(self) -> list[Mark]:
         """Up to the present."""
         self._notice_changes()
-        return [mark for step, mark in sorted(self._marks.items()) if step <= self.run.steps]
+        now = self.run.steps
+        return [mark for step, mark in sorted(self._marks.items()) if step <= now]
+
+    @property
+    def curve_version(self) -> tuple[object, ...]:
+        """Changes when the curve or the optimum does, though not with every step."""
+        return self.run.settings.gamma, len(self.run.cuts), self._optimum.done, self._marking is None
 
     def work_until(self, deadline: float, *, regrade: bool = True) -> None:
         """Share the time among the figures still wanted. Without `regrade`, begin no new grade or curve."""
@@ -168,7 +174,7 @@ class Grader:
     def _mark_checkpoints(self) -> Work[None]:
         """Fill in the curve where the run went by too fast to be graded."""
         run, furthest = self.run, self.run.furthest
-        points = max(8, min(4 * CURVE_POINTS, _CURVE_BUDGET // len(run.world.pair)))
+        points = max(8, min(CURVE_POINTS, _CURVE_BUDGET // len(run.world.pair)))
         gap = max(1, furthest.episodes // points)
         covered = {mark.episodes // gap for mark in self._marks.values()}
         for checkpoint in evenly_spaced(run.checkpoints.kept, 8 * points):

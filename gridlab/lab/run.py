@@ -99,7 +99,7 @@ class Run:
     @property
     def returns(self) -> Floats:
         """Each episode's total reward. Past a million episodes, the means over bins of `log.width`."""
-        return self.log.means(0, self.episodes, NEVER)[1].returns
+        return self.log.curve("returns", self.episodes, NEVER)[1]
 
     def policy(self, q: Floats | None = None) -> Floats:
         return self.trainer.policy(q)

@@ -13,7 +13,7 @@ from gridlab.core.errors import GridlabError
 from gridlab.ui import top_bar
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Command, Commands, key_name
-from gridlab.ui.controls import NOWHERE, Ui
+from gridlab.ui.controls import NOWHERE, Control, Ui
 from gridlab.ui.dialogs.files import open_dialog
 from gridlab.ui.dialogs.gallery import Gallery
 from gridlab.ui.dialogs.help import HelpDialog
@@ -27,6 +27,7 @@ from gridlab.ui.screens.plan import PlanScreen
 from gridlab.ui.screens.play import PlayScreen
 from gridlab.ui.screens.watch import WatchScreen
 from gridlab.ui.shell import Screen, Shell
+from gridlab.ui.snapshot import Backdrop
 from gridlab.ui.theme import load_theme
 from gridlab.ui.widgets import notices
 
@@ -63,7 +64,9 @@ class App:
         self._stale = True  # all of the window is to be drawn
         self._was_busy = False
         self._repeat = KeyRepeat()
-        self._floating: object = None
+        self._floats_changed = False
+        self._floats: object = None
+        self._backdrop = Backdrop()
         self._last_frame = self._last_poll = self._last_input = time.perf_counter()
         self.screen.enter()
 
@@ -164,7 +167,7 @@ class App:
     # Events
 
     def _handle(self, event: pygame.Event) -> None:
-        ui = self.ui
+        ui, hovered = self.ui, self.ui.hovered
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
             self._handle_mouse(event)
         elif event.type == pygame.MOUSEWHEEL:
@@ -180,7 +183,10 @@ class App:
             ui.move_mouse(NOWHERE)
         elif event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self._quit()
-        self._stale, self._last_input = True, time.perf_counter()
+        # A mouse that moves within one control changes only what floats, as long as nothing is dragged.
+        drifted = event.type == pygame.MOUSEMOTION and ui.hovered == hovered and not any(event.buttons) and not ui.held
+        self._stale |= not drifted
+        self._floats_changed, self._last_input = True, time.perf_counter()
 
     def _handle_mouse(self, event: pygame.Event) -> None:
         ui = self.ui
@@ -219,32 +225,37 @@ class App:
     # Drawing
 
     def _draw_if_needed(self) -> None:
-        """Whatever floats over the screen spoils the panels below it, so then all of it is drawn."""
         shell, ui, now = self.shell, self.ui, time.perf_counter()
         if shell.message and now > shell.message.until:
             shell.message = None
         hinted = ui.find(ui.hovered) if now - self._last_input > _HINT_DELAY and not ui.held else None
-        floating = shell.message, hinted.name if hinted and hinted.hint else None
-        self._stale |= floating != self._floating
-        self._floating = floating
-        if self._stale or self.busy:
-            self._stale |= any(floating) or bool(shell.dialogs or ui.floating) or not self.screen.draws_in_panels
-            self._draw()
-            if hinted and hinted.hint:
-                notices.hint(ui, hinted)
+        hinted = hinted if hinted and hinted.hint else None
+        floats, self._floats = self._floats, (shell.message, hinted and hinted.name)
+        if self._stale or self._floats_changed or floats != self._floats or self.busy:
+            self._draw(hinted)
             self.window.flip()
 
-    def _draw(self) -> None:
+    def _draw(self, hinted: Control | None = None) -> None:
         shell, ui, surface = self.shell, self.ui, self.window.get_surface()
         scale = min(surface.width / LAYOUT_SIZE[0], surface.height / LAYOUT_SIZE[1])
-        ui.redraw_all = self._stale or scale != ui.scale
+        resized = (surface.size, scale) != (self._backdrop.size, ui.scale)
+        changed = self._stale or resized
         ui.surface, ui.scale, ui.theme = surface, scale, shell.theme
-        ui.controls, ui.floating, self._stale = [], [], False
+        ui.redraw_all = changed or not (self.screen.draws_in_panels or (shell.dialogs and not self._was_busy))
+        ui.controls, ui.floating, self._stale, self._floats_changed = [], [], False, False
         if ui.redraw_all:
             surface.fill(ui.theme.page)
-        top, rest = ui.box.cut_top(top_bar.HEIGHT)
-        ui.panel("top", top, None, self._draw_top_bar)
-        self.screen.draw(ui, rest)
+        else:
+            self._backdrop.restore(surface)
+        if ui.redraw_all or self.screen.draws_in_panels:
+            top, rest = ui.box.cut_top(top_bar.HEIGHT)
+            ui.panel("top", top, None, self._draw_top_bar)
+            self.screen.draw(ui, rest)
+        self._backdrop.keep(surface, is_covered=bool(shell.dialogs or ui.floating or shell.message or hinted))
+        self._draw_floats(hinted)
+
+    def _draw_floats(self, hinted: Control | None) -> None:
+        shell, ui = self.shell, self.ui
         for draw in [] if shell.dialogs else ui.floating:
             draw()
         if shell.dialogs:
@@ -254,7 +265,11 @@ class App:
             ui.typing = None
         if shell.message:
             notices.toast(ui, shell.message.words, shell.message.tone)
+        if hinted:
+            notices.hint(ui, hinted)
+        hovered = ui.hovered
         ui.find_hovered()
+        self._stale = ui.hovered != hovered  # something else has come to lie under the mouse
 
     def _draw_top_bar(self, box: Box) -> None:
         world, tabs = self.shell.bench.world, [name for name in self.screens if name != "lessons"]

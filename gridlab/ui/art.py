@@ -2,6 +2,7 @@
 
 import io
 from functools import lru_cache
+from pathlib import Path
 
 import font_source_sans_pro
 import pygame
@@ -45,14 +46,20 @@ def _printable(words: str) -> str:
     return words if words.isprintable() else "".join(each if each.isprintable() else " " for each in words)
 
 
+def _from_svg(source: Path | io.BytesIO, size: int) -> pygame.Surface:
+    """With its bytes in the window's order: any other is drawn ten times as slowly."""
+    image = pygame.image.load_sized_svg(source, (max(size, 1), max(size, 1)))
+    return pygame.image.frombytes(pygame.image.tobytes(image, "BGRA"), image.size, "BGRA")
+
+
 @lru_cache(maxsize=128)
 def sprite(name: str, size: int) -> pygame.Surface:
-    return pygame.image.load_sized_svg(shipped("assets") / "sprites" / f"{name}.svg", (max(size, 1), max(size, 1)))
+    return _from_svg(shipped("assets") / "sprites" / f"{name}.svg", size)
 
 
 @lru_cache(maxsize=128)
 def icon(name: str, size: int, colour: Colour) -> pygame.Surface:
-    image = pygame.image.load_sized_svg(shipped("assets") / "icons" / f"{name}.svg", (max(size, 1), max(size, 1)))
+    image = _from_svg(shipped("assets") / "icons" / f"{name}.svg", size)
     image.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
     return image
 
@@ -61,7 +68,7 @@ def icon(name: str, size: int, colour: Colour) -> pygame.Surface:
 def shape(svg: str, size: int) -> pygame.Surface:
     """SVG elements drawn in a square from -50 to 50."""
     document = f'<svg viewBox="0 0 100 100"><g transform="translate(50 50)">{svg}</g></svg>'
-    return pygame.image.load_sized_svg(io.BytesIO(document.encode()), (max(size, 1), max(size, 1)))
+    return _from_svg(io.BytesIO(document.encode()), size)
 
 
 def paint(colour: Colour | None) -> str:

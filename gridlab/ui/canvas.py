@@ -102,14 +102,13 @@ class Canvas:
         self.picture(art.disc(max(1, self.pixels(radius)), fill, border, max(1, self.pixels(width))), centre)
 
     def line(self, points: Sequence[Point], colour: Colour, width: float = 1, *, round_joins: bool = False) -> None:
-        thickness = max(1, self.pixels(width))
-        for (x, y), (next_x, next_y) in pairwise(points):
-            ends = (x * self.scale, y * self.scale), (next_x * self.scale, next_y * self.scale)
-            if ends[0] != ends[1]:
-                pygame.draw.aaline(self.surface, colour, *ends, thickness)
-        if round_joins:
-            for x, y in points:
-                pygame.draw.aacircle(self.surface, colour, (x * self.scale, y * self.scale), thickness / 2)
+        scale, surface, thickness = self.scale, self.surface, max(1, self.pixels(width))
+        pixels = [(x * scale, y * scale) for x, y in points]
+        for start, end in pairwise(pixels):
+            if start != end:
+                pygame.draw.aaline(surface, colour, start, end, thickness)
+        for pixel in pixels if round_joins else ():
+            pygame.draw.aacircle(surface, colour, pixel, thickness / 2)
 
     def dashes(self, start: Point, end: Point, colour: Colour, width: float = 1, dash: float = 5) -> None:
         parts = 2 * max(1, round(math.dist(start, end) / dash / 2)) + 1

@@ -39,7 +39,7 @@ class Ui(Canvas):
         self.typing: Typing | None = None
         self.redraw_all = True
         self.floating: list[Action] = []  # drawn last, over everything
-        self._panels: dict[str, tuple[object, list[Control]]] = {}
+        self._panels: dict[str, tuple[object, list[Control], list[Action]]] = {}
 
     def add(self, control: Control) -> bool:
         """Returns whether to draw it lit."""
@@ -50,15 +50,16 @@ class Ui(Canvas):
 
     def panel(self, name: str, box: Box, shows: object, draw: Callable[[Box], object]) -> None:
         """Draw a part of the screen, unless what it `shows` is what it showed in the last frame."""
-        shown, controls = self._panels.get(name, (None, []))
+        shown, controls, floating = self._panels.get(name, (None, [], []))
         if self.redraw_all or shown != (box, shows):
-            first = len(self.controls)
+            first_control, first_floating = len(self.controls), len(self.floating)
             if not self.redraw_all:
                 self.fill(box, self.theme.page)
             draw(box)
-            self._panels[name] = (box, shows), self.controls[first:]
+            self._panels[name] = (box, shows), self.controls[first_control:], self.floating[first_floating:]
         else:
             self.controls += controls
+            self.floating += floating
 
     def find(self, name: str) -> Control | None:
         return next((control for control in self.controls if control.name == name), None)

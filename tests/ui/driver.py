@@ -25,6 +25,7 @@ class Driver:
     def __init__(self, level="lake-4x4", size=(1280, 800), screen="learn", run=None, **options):
         pygame.display.init()
         bench = Workbench(run) if run else Workbench(new_run(open_world(level), options), level_path(level))
+        self.events = 0
         self.shell, self.bench = Shell(bench, screen), bench
         self.app = App(self.shell, pygame.Window(size=size))
         self.frame()
@@ -42,6 +43,7 @@ class Driver:
         return self.shell.message.words if self.shell.message else ""
 
     def frame(self, *events):
+        self.events += len(events)
         self.app.frame(events)
 
     def press(self, *keys):

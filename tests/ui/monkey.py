@@ -17,6 +17,7 @@ import pygame
 
 import gridlab
 from gridlab.core.errors import GridlabError
+from gridlab.ui import app
 from gridlab.ui.dialogs.files import FileDialog
 from tests.ui.driver import Driver, key_event
 
@@ -34,6 +35,7 @@ RULES += [
     "name: " + "long " * 15,
     "nonsense",
 ]
+_SHORT_FRAME = 0.005  # less learning between events, so more events
 LEARN = "def learn(q, state, action, reward, next_state, next_action, terminated, alpha, gamma):\n"
 
 
@@ -54,8 +56,9 @@ class Monkey:
     def play(self, events):
         moves = {self.command: 40, self.key: 12, self.click: 22, self.drag: 5, self.mouse: 10, self.text: 6}
         moves |= {self.wait: 2, self.resize: 0.3, self.drop: 1, self.edit_file: 0.7}
-        with self._saving_only_here():
-            for move in self.random.choices(list(moves), list(moves.values()), k=events):
+        with self._saving_only_here(), mock.patch.object(app, "FRAME", _SHORT_FRAME):
+            while self.driver.events < events:
+                [move] = self.random.choices(list(moves), list(moves.values()))
                 dialogs, began = self.driver.shell.dialogs, time.perf_counter()
                 place = type(dialogs[-1] if dialogs else self.driver.screen).__name__
                 self.visits[place] += 1
@@ -66,8 +69,8 @@ class Monkey:
         self.driver.close()
 
     def command(self):
-        app, dialogs = self.driver.app, self.driver.shell.dialogs
-        table = dialogs[-1] if dialogs else app if self.random.random() < 0.2 else app.screen
+        window, dialogs = self.driver.app, self.driver.shell.dialogs
+        table = dialogs[-1] if dialogs else window if self.random.random() < 0.2 else window.screen
         keys = [each.key for each in table.commands().values() if each.key not in ("", "Ctrl+Q", "F11")]
         self.driver.frame(key_event(self.random.choice(keys or ["Esc"])))
 

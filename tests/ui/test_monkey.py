@@ -14,6 +14,6 @@ def test_random_input_crashes_nothing(screen, tmp_path, monkeypatch):
     monkey = Monkey(screen, folder)
     monkey.driver.shell.go(screen)
     monkey.driver.frame()
-    monkey.play(200)
+    monkey.play(400)
     assert monkey.visits[SCREENS[screen].__name__] > 0
     assert monkey.driver.app.running

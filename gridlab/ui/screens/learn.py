@@ -136,7 +136,13 @@ class LearnScreen(Screen):
         if bench.job is None or ui.redraw_all:
             self._update_shows = staggered(6)
         ui.panel("update", update, self._update_shows, partial(self._draw_update, ui))
-        ui.panel("score", score, staggered(10), partial(self.score_card.draw, ui, grader=bench.grader))
+        frozen = bool(ui.held or bench.job) or (racing and ui.redraw_all)  # those frames have enough to do
+        ui.panel(
+            "score",
+            score,
+            (staggered(10), bench.job is None),
+            partial(self.score_card.draw, ui, grader=bench.grader, frozen=frozen),
+        )
         buttons, timeline = bar.cut_left(826)
         ui.panel(
             "buttons",

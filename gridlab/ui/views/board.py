@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable
 
 import numpy as np
-import pygame
 
 from gridlab.core.world import World
 from gridlab.lab.words import number
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL, Canvas
+from gridlab.ui.snapshot import Snapshot
 from gridlab.ui.views import marks
 from gridlab.ui.views.knowledge import SCENERY_ONLY, Knowledge, Overlays, any_action, path_of
 from gridlab.ui.views.scenery import level_scenery, scenery_of
@@ -28,8 +28,7 @@ class Board:
         self.geometry: Geometry | None = None
         self.shading: Shading | None = None  # for the legend
         self.path_words = ""
-        self._shows: Hashable = None
-        self._picture = pygame.Surface((0, 0))
+        self._snapshot = Snapshot()
 
     def draw(
         self, canvas: Canvas, box: Box, world: World, knowledge: Knowledge | None = None,
@@ -68,14 +67,7 @@ class Board:
         paint: Callable[[Geometry], None],
     ) -> Geometry:
         self.geometry = geometry = self.camera.geometry(canvas, box, shape)
-        view = pygame.Rect(geometry.view).clip(canvas.surface.get_clip())
-        shows = shows, geometry, canvas.theme, tuple(view)
-        if shows == self._shows:
-            canvas.surface.blit(self._picture, view)
-        elif view.width and view.height:
-            with canvas.clipped(geometry.box):
-                paint(geometry)
-            self._shows, self._picture = shows, canvas.surface.subsurface(view).copy()
+        self._snapshot.draw(canvas, geometry.box, (shows, geometry), lambda: paint(geometry))
         return geometry
 
     def _paint(self, tiles: Tiles, world: World, knowledge: Knowledge | None, overlays: Overlays) -> None:

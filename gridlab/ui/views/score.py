@@ -74,12 +74,12 @@ def usual_measure(world: World) -> Measure:
 
 def draw_learning_curve(canvas: Canvas, box: Box, grader: Grader, measure: Measure, size: float = SMALL) -> None:
     run, theme, best = grader.run, canvas.theme, grader.optimum
-    ends, means = run.log.means(0, run.episodes, min(_CURVE_PARTS, max(1, run.episodes // _EPISODES_PER_POINT)))
     title, sampled, exact = _MEASURES[measure]
+    ends, means = run.log.curve(sampled, run.episodes, min(_CURVE_PARTS, max(1, run.episodes // _EPISODES_PER_POINT)))
     marks = np.array([(mark.episodes, getattr(mark, exact)) for mark in grader.curve()], np.float64).reshape(-1, 2)
     training = "from random starts, sampled" if run.settings.exploring_starts else "training, sampled"
     series = [
-        Series(training, theme.faint, ends, getattr(means, sampled), width=1.5),
+        Series(training, theme.faint, ends, means, width=1.5),
         Series(f"{policy_name(grader)}, exact", theme.good, marks[:, 0], marks[:, 1]),
     ]
     guide = Guide("optimal", getattr(best.score, exact)) if best and not best.solution.unbounded else None

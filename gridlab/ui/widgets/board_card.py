@@ -150,7 +150,8 @@ class BoardCard:
         ui.add(zoom_control(self.board, geometry)._replace(drag=self._drag, release=self._release))
         if isinstance(self.world, GridWorld) or self.board.camera.zoom > 1:  # they would hide Blackjack's best hands
             draw_zoom_buttons(ui, self.board, geometry, room)
-        self._inspect(ui, geometry)
+        if self.cursor is not None or ui.hovered == "board":
+            ui.floating.append(partial(self._inspect, ui, geometry))
         return geometry
 
     def draw_words(self, ui: Ui, strip: Box, event: str = "") -> None:
@@ -200,14 +201,15 @@ class BoardCard:
         draw_legend(ui, legend.inset(9, 0), self.board.shading)
 
     def _inspect(self, ui: Ui, geometry: Geometry) -> None:
+        """It floats, and so follows the mouse without the board being drawn again."""
         state = self.cursor
         place = geometry.place_at(ui.mouse) if ui.hovered == "board" and not ui.held else None
         if state is None and place:
             state = int(sheet_of(self.world).states[place])
         if state is not None and state != BLANK and self.knowledge:
             cell = cell_of(self.world, geometry, state)
-            ui.floating.append(partial(outline, ui, cell, ui.theme.ink))
-            ui.floating.append(partial(draw_tile_card, ui, self.world, self.knowledge, state, cell))
+            outline(ui, cell, ui.theme.ink)
+            draw_tile_card(ui, self.world, self.knowledge, state, cell)
 
     def _set(self, **changes: object) -> None:
         self.shell.overlays = replace(self.shell.overlays, **changes)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """The card with the exact score and the learning curve."""
 
+from functools import partial
 from typing import get_args
 
 from gridlab.core.world import World
@@ -7,6 +8,7 @@ from gridlab.lab.grading import Grader
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.controls import Control, Ui
+from gridlab.ui.snapshot import Snapshot
 from gridlab.ui.views.score import (
     Measure,
     draw_learning_curve,
@@ -26,6 +28,8 @@ _ABOUT = (
 class ScoreCard:
     def __init__(self) -> None:
         self._switches = 0
+        self._chart = Snapshot()
+        self._moment: object = None
 
     def _measure(self, world: World, ahead: int = 0) -> Measure:
         measures = get_args(Measure)[not world.knows_success :]
@@ -36,7 +40,8 @@ class ScoreCard:
         label = f"Show {self._measure(world, ahead=1)}"
         return {"measure": Command("Y", label, self._switch, "Chart success, return or steps")}
 
-    def draw(self, ui: Ui, box: Box, grader: Grader) -> None:
+    def draw(self, ui: Ui, box: Box, grader: Grader, *, frozen: bool = False) -> None:
+        """While `frozen`, the chart may stay as it is."""
         world, measure = grader.run.world, self._measure(grader.run.world)
         by_success = measure == "success" or (measure == "steps" and success_tells_all(world))
         figures, chart = ui.card(box, "How good is it?").cut_top(46, 2)
@@ -44,7 +49,11 @@ class ScoreCard:
         ui.add(Control("score", figures, hint=_ABOUT))
         score = grader.grade.score if grader.grade else None
         draw_score(ui, figures, world, score, grader.optimum, by_success, policy_name(grader))
-        draw_learning_curve(ui, chart.inset(0, -2).moved(0, 2), grader, measure, 13)
+        score_now = score and (score.success_rate, score.expected_return)
+        self._moment = self._moment if frozen else (grader.run.episodes, grader.curve_version, score_now)
+        chart = chart.inset(0, -2).moved(0, 2)
+        paint = partial(draw_learning_curve, ui, chart, grader, measure, 13)
+        self._chart.draw(ui, chart.inset(-4, 0), (grader, measure, self._moment), paint)
 
     def _switch(self) -> None:
         self._switches += 1
