@@ -15,7 +15,6 @@ _NEARBY = 15  # steps
 _FAIR_LUCK = 0.003  # a little less than on Gymnasium's 8×8 lake
 _HORIZON = 100  # the steps that γ = 0.99 looks ahead
 _LUCKY_FINDS = 17  # how often wandering should find the goal in a planned run
-_FEWEST_EPISODES = 1000
 _MOST_STEPS = 300_000_000  # in a planned run, roughly
 
 
@@ -63,26 +62,30 @@ class Plan(NamedTuple):
     epsilon: tuple[float, float] = (0, 0)
     epsilon_decay: str = "exponential"
     aided: bool = False  # by a high first Q or, for agents that wait for the end, by exploring starts
+    fewest_episodes: int = 1000
 
 
 # For each kind: on firm ground, and where moves slip.
 _STEP_BY_STEP = {
-    Kind.NEAR: (Plan(30, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.005), (1, 0.05))),
-    Kind.FAR: (Plan(10, (0.8, 0.8), aided=True), Plan(200, (0.3, 0.02), (0.05, 0), aided=True)),
+    Kind.NEAR: (Plan(30, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.005), (1, 0.05), fewest_episodes=10_000)),
+    Kind.FAR: (Plan(20, (0.8, 0.8), aided=True), Plan(200, (0.3, 0.02), (0.05, 0), aided=True)),
     Kind.TOLL: (Plan(30, (0.5, 0.01), (0.1, 0.1)), Plan(250, (0.2, 0.01), (0.02, 0))),
     Kind.GAMBLE: (Plan(2500, (0.05, 0.001), (1, 0.05)),) * 2,
 }
 _MONTE_CARLO = {
-    Kind.NEAR: (Plan(30, (0.1, 0.01), (1, 0.1), "linear"), Plan(4000, (0.01, 0.0005), (1, 0.15))),
+    Kind.NEAR: (
+        Plan(30, (0.1, 0.01), (1, 0.1), "linear"),
+        Plan(4000, (0.01, 0.0005), (1, 0.12), fewest_episodes=150_000),
+    ),
     Kind.FAR: (
-        Plan(150, (0.1, 0.01), (0.3, 0.02), aided=True),
+        Plan(150, (0.1, 0.01), (0.3, 0), aided=True),
         Plan(3000, (0.03, 0.001), (1, 0.2), aided=True),
     ),
     Kind.TOLL: (Plan(150, (0.05, 0.005), (1, 0.02)), Plan(600, (0.03, 0.001), (0.3, 0.01))),
     Kind.GAMBLE: (Plan(2500, (0.02, 0.0005), (0.1, 0), aided=True),) * 2,
 }
 _REINFORCE = {  # α is for returns of size 1
-    Kind.NEAR: (Plan(60, (0.5, 0.5)), Plan(2000, (0.05, 0.05))),
+    Kind.NEAR: (Plan(60, (0.5, 0.5)), Plan(2000, (0.05, 0.05), fewest_episodes=50_000)),
     Kind.FAR: (Plan(150, (0.5, 0.5), aided=True), Plan(1000, (0.2, 0.2), aided=True)),
     Kind.TOLL: (Plan(700, (0.03, 0.03), aided=True),) * 2,
     Kind.GAMBLE: (Plan(2500, (0.05, 0.05)),) * 2,
@@ -154,10 +157,11 @@ def _luck(world: World, distance: int) -> float:
 
 
 def _episodes(plan: Plan, look: Look, kind: Kind) -> int:
-    wanted: float = max(plan.episodes_per_state * max(look.size, 16), _FEWEST_EPISODES)
-    if kind is Kind.NEAR and look.luck:
-        wanted = max(wanted, _LUCKY_FINDS / look.luck)
-    return int(_rounded(min(wanted, _MOST_STEPS / max(look.distance or 0, math.sqrt(look.size)))))
+    wanted: float = plan.episodes_per_state * look.size
+    if kind is Kind.NEAR and 0 < look.luck < 1:  # holes end most episodes, and `luck` is only a guess
+        wanted = max(wanted, _LUCKY_FINDS / look.luck, 100 * look.size)
+    affordable = _MOST_STEPS / max(look.distance or 0, math.sqrt(look.size))
+    return max(plan.fewest_episodes, int(_rounded(min(wanted, affordable))))
 
 
 def _gamma(look: Look) -> float:
@@ -180,11 +184,7 @@ def _reason(look: Look, kind: Kind, plan: Plan, agent: str) -> str:
         starts = ", started from any position" if plan.aided else ""
         return f"Luck decides much here, so it learns in small steps from a great many games{starts}."
     if plan.aided:
-        aid = (
-            "episodes start anywhere"
-            if agent in _WAIT_FOR_THE_END
-            else "Q starts high: untried moves look good"
-        )
+        aid = "episodes start anywhere" if agent in _WAIT_FOR_THE_END else "Q starts high: untried moves look good"
         return f"{_why_aided(look)}, so {aid}."
     if look.slippery:
         return "Moves can slip, so it learns in small steps from many episodes."

@@ -11,6 +11,8 @@ from gridlab.lab.defaults import Kind, look_of, recipe_for
 from gridlab.lab.grading import Grade, Grader
 from gridlab.lab.options import Options, choose_settings, matters
 from gridlab.lab.run import Run, needs_fresh_run
+from gridlab.worlds.grid import GridWorld
+from gridlab.worlds.level import GOAL
 
 _HOPELESS = 0.05  # a success rate
 _RECENT = 100  # episodes
@@ -61,9 +63,11 @@ def diagnose(grader: Grader) -> Diagnosis | None:
 
 def _unreachable(grader: Grader) -> Diagnosis | None:
     world = grader.run.world
-    if not world.knows_success or look_of(world).distance:
+    if not isinstance(world, GridWorld) or world.shortest_path:
         return None
-    evidence = f"No goal is among the {look_of(world).size:,} tiles that the agent can reach."
+    if look_of(world).distance and not world.level.count(GOAL):  # it is played for other prizes
+        return None
+    evidence = f"The agent can reach {_count(look_of(world).size, 'tile')}, and no goal."
     return Diagnosis("unreachable", evidence, "No setting can help with that.", *_EDIT)
 
 
@@ -76,9 +80,7 @@ def _timeouts(grader: Grader) -> Diagnosis | None:
     if limit < distance:
         evidence, cause = f"The goal is {distance:,} steps away.", "Every episode is cut off before that"
     elif optimum and optimum.score.timeout_rate > 0.5:
-        evidence = (
-            f"Even the optimal policy runs out of time in {_percent(optimum.score.timeout_rate)} of games."
-        )
+        evidence = f"Even the optimal policy runs out of time in {_percent(optimum.score.timeout_rate)} of games."
         cause = "It needs longer"
     elif (_is_starved(grader) or _is_stuck(grader)) and (share := _recent_timeouts(run)) > 0.5:
         evidence = f"{_percent(share)} of recent episodes ran out of time."
@@ -115,16 +117,16 @@ def _no_reward(grader: Grader) -> Diagnosis | None:
     if not _is_starved(grader):
         return None
     run, settings = grader.run, grader.run.settings
-    evidence = f"No reward in {_episodes(run.episodes)}."
-    findable = look_of(run.world).kind is Kind.NEAR
-    if findable and _repeats_itself(run) and run.epsilon <= _LITTLE_EPSILON:
+    evidence = f"No reward in {_count(run.episodes, 'episode')}."
+    if _has_stopped_exploring(run):
         cause = f"ε is down to {run.epsilon:.2g}, so it repeats the same moves and never finds one."
         slowly = {"epsilon": 1.0, "epsilon_decay": "linear", "epsilon_end": 0.1}
         slowly |= {"episodes": max(settings.episodes, 2 * _usual(run).episodes)}
         return Diagnosis("epsilon", evidence, cause, *_fix(run, "Explore for longer", slowly, afresh=True))
-    if findable and settings.ties == "first" and matters("ties", settings):
+    if look_of(run.world).kind is Kind.NEAR and settings.ties == "first" and matters("ties", settings):
         cause = "Ties go to the first action, so it keeps making the same move."
-        return Diagnosis("no reward", evidence, cause, *_fix(run, "Break ties at random", {"ties": "random"}))
+        fairly = {"ties": "random", "episodes": max(settings.episodes, _usual(run).episodes)}
+        return Diagnosis("no reward", evidence, cause, *_fix(run, "Break ties at random", fairly))
 
     search = recipe_for(run.world, settings.agent, Kind.FAR).options
     aid = "exploring_starts" if "exploring_starts" in search else "initial_q"
@@ -133,9 +135,7 @@ def _no_reward(grader: Grader) -> Diagnosis | None:
     luck = grader.prospects and grader.prospects.random_success_rate
     cause = f"Wandering finds the goal {_once_in(luck)}." if luck else "Wandering has not found one."
     label = "Start episodes anywhere" if aid == "exploring_starts" else f"Start Q at {search[aid]:g}"
-    return Diagnosis(
-        "no reward", evidence, cause, *_fix(run, label, search | {"ties": "random"}, afresh=True)
-    )
+    return Diagnosis("no reward", evidence, cause, *_fix(run, label, search | {"ties": "random"}, afresh=True))
 
 
 def _gamma(grader: Grader) -> Diagnosis | None:
@@ -152,16 +152,13 @@ def _gamma_too_small(run: Run, cause: str) -> Diagnosis:
     gamma, steps, usual = run.settings.gamma, _steps_to_goal(run), _usual(run).gamma
     worth = _percent(gamma ** (steps - 1))
     evidence = f"At γ = {gamma:g}, a goal {steps:,} steps away counts for {worth} of its reward."
-    return Diagnosis(
-        "gamma", evidence, cause, *_fix(run, f"Set γ to {usual:g}", {"gamma": usual}, afresh=True)
-    )
+    return Diagnosis("gamma", evidence, cause, *_fix(run, f"Set γ to {usual:g}", {"gamma": usual}, afresh=True))
 
 
 def _alpha(grader: Grader) -> Diagnosis | None:
     run, optimum, usual = grader.run, grader.optimum, _usual(grader.run)
-    too_large = run.alpha > 2 * value_at(schedule_of(usual, "alpha"), run.episodes)
     had_time = run.episodes >= min(run.settings.episodes, usual.episodes // 2)
-    if not (optimum and too_large and had_time and matters("alpha", run.settings)):
+    if not (optimum and had_time and _is_alpha_large(run)):
         return None
     marks = [mark for mark in grader.curve() if 2 * mark.episodes >= run.episodes]
     returns = np.array([mark.expected_return for mark in marks])
@@ -181,20 +178,18 @@ def _ended_badly(grader: Grader) -> Diagnosis | None:
     run, grade = grader.run, _present_grade(grader)
     if not grade or not _is_stuck(grader):
         return None
-    after = f"After {_episodes(grade.episodes)}"
-    if not (grade.route.ending == "loop" if grade.route else grade.score.timeout_rate > 0.5):
-        evidence = f"{after} it wins {_percent(grade.score.success_rate or 0)} of games."
-        return Diagnosis("short", evidence, "It has not yet learned the whole way.", *_train_longer(run))
-    evidence, usual = f"{after} the greedy path goes round in a loop.", _usual(run)
-    if run.settings.gamma == 1 and look_of(run.world).kind is not Kind.TOLL and look_of(run.world).prize:
+    after, usual = f"After {_count(grade.episodes, 'episode')}", _usual(run)
+    if grade.route.ending == "loop" if grade.route else grade.score.timeout_rate > 0.5:
+        kind, evidence = "loop", f"{after} the greedy path goes round in a loop."
+    else:
+        kind, evidence = "short", f"{after} it wins {_percent(_finishes(grade.score))} of games."
+    if run.settings.gamma == 1 and not look_of(run.world).toll and grade.score.timeout_rate > 0.5:
         fix = _fix(run, f"Set γ to {usual.gamma:g}", {"gamma": usual.gamma}, afresh=True)
-        return Diagnosis("loop", evidence, "At γ = 1, a late reward is as good as an early one.", *fix)
-    if matters("alpha", run.settings) and run.alpha > 2 * value_at(
-        schedule_of(usual, "alpha"), usual.episodes
-    ):
+        return Diagnosis(kind, evidence, "At γ = 1 dawdling costs nothing, so it never hurries.", *fix)
+    if _is_alpha_large(run):
         cause = f"At α = {run.alpha:.2g}, noise can put a useless move on top."
-        return Diagnosis("loop", evidence, cause, *_settle(run))
-    return Diagnosis("loop", evidence, "Some moves still look better than they are.", *_train_longer(run))
+        return Diagnosis(kind, evidence, cause, *_settle(run))
+    return Diagnosis(kind, evidence, "Some moves still look better than they are.", *_train_longer(run))
 
 
 # The symptoms
@@ -207,20 +202,30 @@ def _is_starved(grader: Grader) -> bool:
         return False
     patience: float = settings.episodes
     luck = grader.prospects and grader.prospects.random_success_rate
-    searches = settings.exploring_starts or look.kind is Kind.TOLL or run.q.max() > 0 or run.q.min() < 0
+    searches = settings.exploring_starts or settings.initial_q > 0 or look.penalty > 0
     if luck is not None and not searches:  # it is a random walker, or worse
         wait = 1 / max(luck, 1e-300)
         patience = min(_OVERDUE * wait, settings.episodes - wait / 2)
-    if look.kind is Kind.NEAR and _repeats_itself(run) and run.epsilon <= _LITTLE_EPSILON:
+    if _has_stopped_exploring(run):
         patience = 0
     return run.episodes >= min(settings.episodes, max(patience, _RECENT))
 
 
-def _repeats_itself(run: Run) -> bool:
-    """Whether only ε gets it to try anything new. While all moves tie, a random tie-break does that too."""
-    settings = run.settings
-    pessimistic = settings.initial_q < 0
-    return matters("epsilon", settings) and (settings.ties == "first" or pessimistic)
+def _has_stopped_exploring(run: Run) -> bool:
+    """ε is gone where it alone would help. While all moves tie, a random tie-break explores just as well."""
+    settings, kind = run.settings, look_of(run.world).kind
+    if run.epsilon > _LITTLE_EPSILON or settings.exploring_starts or not matters("epsilon", settings):
+        return False
+    if kind is Kind.TOLL:  # the others learn that a move costs before they repeat it
+        return settings.agent == "mc"
+    return kind is Kind.NEAR and (settings.initial_q < 0 or (settings.ties == "first" and not settings.initial_q))
+
+
+def _is_alpha_large(run: Run) -> bool:
+    """Well above the automatic α, as far into its schedule as this run is into its own."""
+    usual = _usual(run)
+    episode = max(run.episodes, usual.episodes * run.episodes // run.settings.episodes)
+    return matters("alpha", run.settings) and run.alpha > 2 * value_at(schedule_of(usual, "alpha"), episode)
 
 
 def _is_stuck(grader: Grader) -> bool:
@@ -292,5 +297,5 @@ def _once_in(chance: float) -> str:
     return f"once in {1 / chance:,.0f} tries" if chance > 1e-9 else "less than once in a billion tries"
 
 
-def _episodes(count: int) -> str:
-    return "1 episode" if count == 1 else f"{count:,} episodes"
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)

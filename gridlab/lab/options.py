@@ -13,6 +13,7 @@ from gridlab.lab.defaults import recipe_for
 Options = Mapping[str, Any]
 SCHEDULED = ("alpha", "epsilon")
 NEED_A_FRESH_RUN = ("agent", "seed", "initial_q", "max_steps", "ties", "policy", "textbook")
+_EXPLORATION = ("epsilon", "epsilon_decay", "initial_q", "exploring_starts")  # what a reason speaks of
 _NO_AIDS = {
     "initial_q": 0.0,
     "exploring_starts": False,
@@ -51,17 +52,20 @@ def choose_settings(world: World, options: Options) -> Choice:
 
     settings = Settings(max_steps=world.max_steps, **automatic)
     origins = dict.fromkeys(OPTIONS, "automatic")
-    for origin, layer in (("level", world.suggestions), ("you", options)):
+    suggestions = dict(world.suggestions)
+    if "textbook" in options:  # what the level's own would imply goes with it
+        suggestions.pop("textbook", None)
+    for origin, layer in (("level", suggestions), ("you", options)):
         layer = _with_what_it_implies(layer, settings)
         settings = replace(settings, **layer)
         origins |= dict.fromkeys(layer, origin)
     for name in SCHEDULED:
-        if origins[f"{name}_end"] == "automatic" and origins[name] != "automatic":  # a decay never climbs
-            end = min(getattr(settings, name), getattr(settings, f"{name}_end"))
-            settings = replace(settings, **{f"{name}_end": end})
+        start, end = getattr(settings, name), f"{name}_end"
+        if origins[end] == "automatic" and getattr(settings, end) >= start:  # a decay must go down
+            settings = replace(settings, **{end: start / 10})
 
     _check_policy(world, settings)
-    overridden = any(origins[name] != "automatic" for name in ("epsilon", "epsilon_decay", "initial_q"))
+    overridden = any(origins[name] != "automatic" for name in _EXPLORATION)
     return Choice(settings, options, origins, "" if overridden else recipe.reason)
 
 
@@ -83,9 +87,7 @@ def _check_policy(world: World, settings: Settings) -> None:
         known = ", ".join(["learned", *world.policies])
         raise GridlabError(f"{world.name} has no policy called {settings.policy!r}; it has: {known}")
     if settings.agent != "mc":
-        raise GridlabError(
-            f"only Monte Carlo predicts a fixed policy: use the agent mc with {settings.policy}"
-        )
+        raise GridlabError(f"only Monte Carlo predicts a fixed policy: use the agent mc with {settings.policy}")
 
 
 def matters(name: str, settings: Settings) -> bool:
