@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gridlab.cli.parser import as_words, flag
-from gridlab.cli.policies import policy_lines
+from gridlab.cli.policies import policy_lines, prediction_lines
 from gridlab.cli.report import command, finite, number, percent, table
 from gridlab.cli.runs import is_saved_run
 from gridlab.core.evaluation import Score
@@ -60,7 +60,9 @@ class Summary:
         return [
             [f"{run.agent.title} on {run.world.name}: {done}", *_settings_lines(run.choice)],
             scores,
-            policy_lines(_policy_title(run), run.world, self.grade.policy, self.grade.route),
+            prediction_lines(run, self.optimum.true_q if self.optimum else None)
+            if run.settings.predicts
+            else policy_lines("Greedy", run.world, self.grade.policy, self.grade.route),
             _diagnosis_lines(self.diagnosis, source) if self.diagnosis else [],
         ]
 

@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from gridlab.core.errors import GridlabError
 
+FilePath = str | os.PathLike[str]
+
 
 def shipped(folder: str) -> Path:
     """`assets` or `levels`: inside the package in a wheel, beside it in a clone."""

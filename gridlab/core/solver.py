@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.core.bellman import Bellman
 from gridlab.core.undiscounted import solve_undiscounted
 from gridlab.core.work import Work
-from gridlab.core.world import Bools, Floats, World
+from gridlab.core.world import Bools, Floats, Ints, World
 
 TIE = 1e-9  # values closer than this, relative to their size, differ by rounding alone
 _HASTE = 0.999  # the discount by which finishing sooner is better
@@ -59,6 +59,13 @@ def _soonest(world: World, allowed: Bools) -> Work[Bools]:
     q = race.q(found.values)
     soonest: Bools = q >= q.max(axis=0) * (1 - 1e-6)
     return soonest
+
+
+def policy_q(world: World, actions: Ints, gamma: float) -> Work[Floats]:
+    """The Q-values of a policy that takes one action in each state, and is sure to end."""
+    taken = np.arange(world.actions)[:, None] == actions
+    found = yield from Bellman(world, world.reward, gamma, taken).settle()
+    return Bellman(world, world.reward, gamma).q(found.values).T.copy()
 
 
 def best_success_rate(world: World, max_steps: int) -> Work[float]:

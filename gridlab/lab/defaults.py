@@ -112,6 +112,11 @@ def recipe_for(world: World, agent: str, kind: Kind | None = None) -> Recipe:
     return Recipe(options, _reason(look, kind, plan, agent))
 
 
+def for_prediction(recipe: Recipe) -> Recipe:
+    options = {name: recipe.options[name] for name in ("episodes", "gamma")} | {"sample_averages": True}
+    return Recipe(options, "The policy never changes, so every return is as good as any other, and it averages them all.")
+
+
 def look_of(world: World) -> Look:
     if world not in _looks:
         _looks[world] = _look_at(world)

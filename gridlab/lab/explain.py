@@ -18,7 +18,7 @@ _NEXT_VALUE = {
     "dyna-q": "max Q next",
     "sarsa": "Q of next move",
     "sarsa-lambda": "Q of next move",
-    "expected-sarsa": "mean Q next",
+    "expected-sarsa": "expected Q next",
 }
 
 
@@ -103,6 +103,8 @@ def _temporal_difference(run: Run, step: LastStep, update: Update) -> Update:
         notes.append("Nothing follows the end, so next is 0.")
     elif step.ended_episode:
         notes.append("A time-out is no end: next still counts.")
+    elif agent == "expected-sarsa":
+        notes.append("Expected Q is (1 − ε) · max Q + ε · mean Q.")
     if agent == "sarsa-lambda":
         notes.append(f"Traces moved {count(others, 'earlier Q')} too.")
     if run.agent.plan:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gridlab.core.evaluation import Score, evaluate, random_policy
 from gridlab.core.path import Route, likeliest_route
-from gridlab.core.solver import Solution, best_success_rate, solve
+from gridlab.core.solver import Solution, best_success_rate, policy_q, solve
 from gridlab.core.work import Task, Work
 from gridlab.core.world import Floats, World
 from gridlab.lab.checkpoints import evenly_spaced
@@ -20,6 +20,7 @@ class Optimum(NamedTuple):
     solution: Solution
     score: Score  # of the policy that is optimal for γ; a learner can succeed more often than that
     route: Route | None  # on grids
+    true_q: Floats  # what to hold an agent's table against: Q*, or the values of the policy that it predicts
 
 
 class Prospects(NamedTuple):
@@ -48,9 +49,11 @@ class Mark(NamedTuple):
     expected_steps: float
 
 
-def optimum(world: World, gamma: float, max_steps: int) -> Work[Optimum]:
+def optimum(world: World, gamma: float, max_steps: int, predicted: str = "learned") -> Work[Optimum]:
     solution = yield from solve(world, gamma)
-    return Optimum(solution, *(yield from score_and_route(world, solution.policy, max_steps)))
+    score, route = yield from score_and_route(world, solution.policy, max_steps)
+    fixed = world.policies.get(predicted)
+    return Optimum(solution, score, route, solution.q if fixed is None else (yield from policy_q(world, fixed, gamma)))
 
 
 def score_and_route(world: World, policy: Floats, max_steps: int) -> Work[tuple[Score, Route | None]]:
@@ -87,7 +90,7 @@ class Grader:
         self._marking: Task[None] | None = None
         self._marked_to = 0
         self._turn = 0
-        self._solved_for: tuple[float, int] | None = None
+        self._solved_for: tuple[float, int, str] | None = None
         self._optimum: Task[Optimum]
         self._prospects: Task[Prospects] = Task(prospects(run.world, run.settings.max_steps))
         if earlier and earlier.run.world is run.world and earlier.run.settings.max_steps == run.settings.max_steps:
@@ -160,7 +163,7 @@ class Grader:
 
     def _notice_changes(self) -> None:
         run = self.run
-        if self._solved_for != (wanted := (run.settings.gamma, run.settings.max_steps)):
+        if self._solved_for != (wanted := (run.settings.gamma, run.settings.max_steps, run.settings.policy)):
             self._solved_for = wanted
             self._optimum = Task(optimum(run.world, *wanted))
         if run.cuts[self._cuts_seen :]:

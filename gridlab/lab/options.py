@@ -8,7 +8,7 @@ from gridlab.core.agents import AGENTS
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import OPTIONS, Settings, check_option
 from gridlab.core.world import World
-from gridlab.lab.defaults import recipe_for
+from gridlab.lab.defaults import for_prediction, recipe_for
 
 Options = Mapping[str, Any]
 SCHEDULED = ("alpha", "epsilon")
@@ -46,6 +46,8 @@ def choose_settings(world: World, options: Options) -> Choice:
     options = check_options(options)
     asked = {**world.suggestions, **options}
     recipe = recipe_for(world, asked.get("agent", Settings.agent))
+    if asked.get("policy", "learned") != "learned":
+        recipe = for_prediction(recipe)
     automatic = recipe.options
     if asked.get("textbook"):
         automatic = {name: value for name, value in automatic.items() if name in ("episodes", "gamma")}
@@ -77,6 +79,8 @@ def _with_what_it_implies(layer: Options, below: Settings) -> dict[str, Any]:
             implied[decay] = "exponential" if getattr(below, decay) == "constant" else getattr(below, decay)
         elif name in layer:
             implied[decay] = "constant"
+    if any(name.startswith("alpha") for name in layer):
+        implied["sample_averages"] = False
     return {**implied, **layer}
 
 

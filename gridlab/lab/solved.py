@@ -18,7 +18,7 @@ class Solved:
         settings = choose_settings(world, options).settings
         self.world, self.gamma, self.max_steps = world, settings.gamma, settings.max_steps
         best = finish(optimum(world, self.gamma, self.max_steps))
-        self.solution, self.score, self.route = best
+        self.solution, self.score, self.route, _ = best
         self.q: Floats = self.solution.q
         self.value = self.solution.value  # discounted, at the start
         self.policy: Floats = self.solution.policy  # chances per state and action

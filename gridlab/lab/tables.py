@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.files import writing
+from gridlab.core.files import FilePath, writing
 from gridlab.core.trainer import NEVER
 from gridlab.core.world import Floats, World
 from gridlab.lab.options import Options, choose_settings
@@ -19,7 +19,6 @@ from gridlab.lab.run import Run
 from gridlab.worlds.blackjack import BlackjackWorld, Hand
 from gridlab.worlds.grid import GridWorld
 
-FilePath = str | os.PathLike[str]
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from gridlab.core.path import Route
 from gridlab.core.world import Floats, World
+from gridlab.lab.words import count, undecided_words
 from gridlab.worlds.blackjack import ACE, CARD_CHANCES, FIRST_CHOICE, HANDS, Hand
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import FLOOR
@@ -39,25 +40,31 @@ def grid_policy(world: GridWorld, policy: Floats) -> list[str]:
 
 
 def blackjack_policy(policy: Floats) -> list[str]:
-    """The two classic charts, side by side."""
-    letters = {hand: {1: "S", 0: "H"}.get(chances[0], "=") for hand, chances in zip(HANDS, policy, strict=True)}
+    return blackjack_charts([{1: "S", 0: "H"}.get(chances[0], "=") for chances in policy])
+
+
+def blackjack_charts(entries: Sequence[str]) -> list[str]:
+    """The two classic charts, side by side, from an entry per state."""
+    entry_of = dict(zip(HANDS, entries, strict=True))
     header = ["", *("A" if card == ACE else str(card) for card in CARD_CHANCES)]
     charts = []
-    for title, usable_ace in (("Usable ace", True), ("No usable ace", False)):
+    for title, usable_ace in (("No usable ace", False), ("Usable ace", True)):
         cells = list(header)
         for total in range(21, FIRST_CHOICE - 1, -1):
-            cells += [str(total), *(letters[Hand(total, card, usable_ace, False)] for card in CARD_CHANCES)]
+            cells += [str(total), *(entry_of[Hand(total, card, usable_ace, False)] for card in CARD_CHANCES)]
         charts.append([f"    {title}", *_rows(cells, len(header), " ")])
     width = max(map(len, charts[0]))
     return [f"{left:{width}}     {right}" for left, right in zip(*charts, strict=True)]
 
 
-def route_text(world: GridWorld, route: Route) -> str:
+def route_text(world: GridWorld, route: Route, policy: Floats) -> str:
     """Such as "13 steps to the goal: ↑ →×11 ↓"."""
     outcomes = route.outcomes
     if not outcomes:
         return "none"
-    steps = f"{len(outcomes):,} step{'s' * (len(outcomes) != 1)}"
+    if undecided := undecided_words(world, route, policy):
+        return undecided
+    steps = count(len(outcomes), "step")
     last = world.describe_state(world.next_state[outcomes[-1]])
     ending = {
         "goal": f"{steps} to the goal",

@@ -1,6 +1,7 @@
 """Numbers, moves and paths in words that a beginner can read."""
 
 import math
+from collections.abc import Iterable
 
 from gridlab.core.path import Route
 from gridlab.core.world import Floats, World
@@ -30,6 +31,11 @@ def percent(chance: float) -> str:
 
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def listed(phrases: Iterable[str]) -> str:
+    """With dots between them, and so that a line breaks only after a dot."""
+    return "\u00a0· ".join(phrase.replace(" ", "\u00a0") for phrase in phrases)
 
 
 def success_words(world: World) -> str:
@@ -74,11 +80,19 @@ def decided_part(world: World, route: Route, policy: Floats) -> list[int]:
     return route.outcomes[: int(undecided.argmax())] if undecided.any() else route.outcomes
 
 
+def undecided_words(world: World, route: Route, policy: Floats) -> str:
+    """Empty if the policy has a preference all along the route."""
+    decided = len(decided_part(world, route, policy))
+    if decided == len(route.outcomes):
+        return ""
+    where = world.describe_state(int(world.state[route.outcomes[decided]])) if decided else "the start"
+    return f"undecided at {where}, where all moves tie"
+
+
 def route_words(world: GridWorld, route: Route, policy: Floats, name: str = "Greedy path") -> str:
-    outcomes = decided_part(world, route, policy)
-    if len(outcomes) < len(route.outcomes):
-        where = world.describe_state(int(world.state[route.outcomes[len(outcomes)]]))
-        return f"{name}: undecided at {where if outcomes else 'the start'}, where all moves tie"
+    outcomes = route.outcomes
+    if undecided := undecided_words(world, route, policy):
+        return f"{name}: {undecided}"
     if route.ending == "loop":
         return f"{name}: loops, and never ends"
     ending = {GOAL: "to the goal", HOLE: "into a hole", CLIFF: "off the cliff"}

@@ -37,6 +37,7 @@ class Workbench:
         self.job: Task[None] | None = None  # a rewind under way
         self.follow(path)
         self._set_aside: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
+        self._undone: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
         self._safe_at = _stamp(run) if run.pace.seconds == 0 else None  # it came from a file
         self._saver = ThreadPoolExecutor(max_workers=1)
         self._saves: list[Future[Path]] = []
@@ -48,6 +49,10 @@ class Workbench:
     @property
     def can_undo(self) -> bool:
         return bool(self._set_aside)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
 
     # Other runs
 
@@ -73,11 +78,10 @@ class Workbench:
 
     def undo(self) -> None:
         """Bring back the run that was last set aside."""
-        if self._set_aside:
-            self._wait_for_saves()
-            earlier = self._set_aside.pop()
-            self._keep_if_long(self.run)
-            self._take_up(*earlier)
+        self._swap(self._set_aside, self._undone)
+
+    def redo(self) -> None:
+        self._swap(self._undone, self._set_aside)
 
     def follow(self, path: Path | None) -> None:
         """Take this as the level's file from now on."""
@@ -137,6 +141,8 @@ class Workbench:
         if not (self._watcher and self.path and self._watcher.changed()):
             return False
         try:
+            if not self.path.exists():
+                raise GridlabError(f"{self.path.name} has been deleted or moved.")
             level, self.problem = load_level(self.path), ""
             if not (isinstance(self.world, GridWorld) and level == self.world.level):
                 self.restart(world=open_world(level))
@@ -158,6 +164,14 @@ class Workbench:
             options.pop("agent", None)
         return options
 
+    def _swap(self, source: deque[SetAside], other: deque[SetAside]) -> None:
+        if source:
+            self._wait_for_saves()
+            wanted = source.pop()
+            other.append(SetAside(self.run, self.path))
+            self._keep_if_long(self.run)
+            self._take_up(*wanted)
+
     def _take_up(self, run: Run, path: Path | None) -> None:
         self.run, self.grader = run, Grader(run, self.grader)
         self.job, self.problem, self._safe_at = None, "", None
@@ -165,6 +179,7 @@ class Workbench:
             self.follow(path)
 
     def _put_aside(self, run: Run) -> None:
+        self._undone.clear()
         if run.furthest.steps or run.began_with_table:
             self._set_aside.append(SetAside(run, self.path))
             self._keep_if_long(run)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from gridlab.ui.screens.play import PlayScreen
 from gridlab.ui.screens.watch import WatchScreen
 from gridlab.ui.shell import Screen, Shell
 from gridlab.ui.snapshot import Backdrop
-from gridlab.ui.theme import load_theme
+from gridlab.ui.theme import load_theme, remember_theme
 from gridlab.ui.widgets import notices
 
 LAYOUT_SIZE = (1280, 800)  # the least room, in layout units, that a screen gets
@@ -157,8 +157,11 @@ class App:
         if wanted is self.screen and run is self._run and self.shell.screen not in self.shell.requests:
             return
         if wanted is not self.screen:
+            message = self.shell.message
             with self._reporting():
                 self.screen.leave()
+            if message and message is self.shell.message and message.tone == "bad":  # it was about the last screen
+                self.shell.message = None
             self.ui.controls, self.ui.held, self.ui.typing = [], None, None
         self.screen, self._run, self._stale = wanted, run, True
         with self._reporting():
@@ -295,6 +298,7 @@ class App:
 
     def _switch_theme(self) -> None:
         self.shell.theme = load_theme("dark" if self.shell.theme.name == "light" else "light")
+        remember_theme(self.shell.theme)
 
     def _switch_full_screen(self) -> None:
         self._full_screen = not self._full_screen
@@ -315,6 +319,8 @@ class App:
 
     def close(self) -> None:
         try:
+            with suppress(GridlabError):  # a half-typed value is not worth staying for
+                self.ui.finish_typing()
             self.screen.leave()
         finally:
             self.kept = self.shell.bench.close() or self.kept

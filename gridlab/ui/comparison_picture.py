@@ -1,5 +1,6 @@
 """Comparisons as pictures for slides."""
 
+from gridlab.core.files import FilePath
 from gridlab.core.settings import OPTIONS
 from gridlab.lab.lineup import Lineup
 from gridlab.lab.naming import agent_title, listed, own_phrases, shared_phrases, swept_setting
@@ -10,7 +11,6 @@ from gridlab.ui.pictures import (
     FOOTER,
     HEADER,
     MARGIN,
-    FilePath,
     Look,
     board_size,
     draw_board_figure,

@@ -112,6 +112,9 @@ class Ui(Canvas):
             self.focused = self.typing.name if self.typing else self.focused
             self.finish_typing()
             self._move_focus(1 if key == "Tab" else -1)
+        elif self.typing and key.startswith("Ctrl+") and key not in ("Ctrl+A", "Ctrl+C", "Ctrl+V"):
+            self.finish_typing()  # so that Ctrl+S saves what was typed
+            return False
         elif self.typing:
             if key == "Enter":
                 typing = self.typing

@@ -5,7 +5,7 @@ import os
 from PIL import Image
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.files import writing
+from gridlab.core.files import FilePath, writing
 from gridlab.core.work import Work, finish
 from gridlab.lab.games import Game
 from gridlab.lab.grading import Grader
@@ -13,10 +13,10 @@ from gridlab.lab.run import Run
 from gridlab.lab.words import count, event_words
 from gridlab.ui import pictures
 from gridlab.ui.canvas import Canvas
-from gridlab.ui.pictures import FilePath, Look, aside, grading
+from gridlab.ui.pictures import Look, aside, grading
 from gridlab.ui.views.actors import ARRIVED, FINISHED, Actor, draw_actor, is_dramatic
 from gridlab.ui.views.board import Board
-from gridlab.ui.views.knowledge import knowledge_of
+from gridlab.ui.views.knowledge import knowledge_of, usual_overlays
 from gridlab.ui.views.table import draw_table
 
 MOST_FRAMES = 240
@@ -122,4 +122,4 @@ def save_replay_gif(run: Run, path: FilePath) -> None:
 
 
 def save_learning_gif(run: Run, path: FilePath) -> None:
-    finish(learning_film(run, Look(), path))
+    finish(learning_film(run, Look(overlays=usual_overlays(run)), path))

@@ -12,7 +12,7 @@ class KeyRepeat:
         self._next = 0.0
 
     def press(self, name: str, code: int, now: float) -> None:
-        repeats = name.removeprefix("Shift+") in _REPEATING or name in ("Ctrl+Z", "Ctrl+Y")
+        repeats = name.removeprefix("Shift+") in _REPEATING
         self._held, self._next = (name, code) if repeats else None, now + _DELAY
 
     @property

@@ -10,7 +10,7 @@ import pygame
 from PIL import Image
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.files import writing
+from gridlab.core.files import FilePath, writing
 from gridlab.core.solver import Solution
 from gridlab.core.work import Work, finish
 from gridlab.core.world import World
@@ -22,12 +22,11 @@ from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL, Canvas
 from gridlab.ui.theme import Theme, load_theme
 from gridlab.ui.views.board import Board
-from gridlab.ui.views.knowledge import Knowledge, Overlays, knowledge_of, planned_knowledge
+from gridlab.ui.views.knowledge import Knowledge, Overlays, knowledge_of, planned_knowledge, usual_overlays
 from gridlab.ui.views.score import draw_learning_curve, draw_score, policy_name, success_tells_all, usual_measure
 from gridlab.ui.views.shading import draw_legend
 from gridlab.ui.views.sheet import Geometry, sheet_of
 
-FilePath = str | os.PathLike[str]
 T = TypeVar("T")
 SLIDE_SCALE = 2.0
 MARGIN, HEADER, FOOTER = 24, 58, 62
@@ -149,7 +148,7 @@ def aside(job: Callable[..., T], *arguments: object) -> Work[T]:
 
 
 def save_run_picture(run: Run, path: FilePath) -> None:
-    save_page(draw_run(Grader(run).finish(), Look()), path)
+    save_page(draw_run(Grader(run).finish(), Look(overlays=usual_overlays(run))), path)
 
 
 def save_solution_picture(world: World, solution: Solution, path: FilePath) -> None:

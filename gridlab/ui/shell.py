@@ -9,8 +9,8 @@ from gridlab.lab.workbench import Workbench
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Action, Command, Commands
 from gridlab.ui.controls import Ui
-from gridlab.ui.theme import load_theme
-from gridlab.ui.views.knowledge import Overlays
+from gridlab.ui.theme import remembered_theme
+from gridlab.ui.views.knowledge import usual_overlays
 from gridlab.ui.widgets.notices import Tone
 
 MARGIN, GAP, BAR_HEIGHT = 14, 12, 68
@@ -26,8 +26,8 @@ class Shell:
     def __init__(self, bench: Workbench, screen: str = "learn") -> None:
         self.bench = bench
         self.screen = screen  # the app notices a change, and switches
-        self.theme = load_theme()
-        self.overlays = Overlays()
+        self.theme = remembered_theme()
+        self.overlays = usual_overlays(bench.run)
         self.dialogs: list[Dialog] = []  # the last is on top
         self.message: Message | None = None
         self.requests: dict[str, object] = {}  # by a screen's name: something that it is to show next
@@ -43,7 +43,7 @@ class Shell:
 
     def open(self, source: str | Path) -> None:
         """A level or a saved run, in place of the present run."""
-        self.replacing_run(lambda: self.bench.open(source))
+        self.replacing_run(lambda: self.bench.open(source), f"Opened {Path(source).stem}.")
         self.dialogs.clear()
 
     def replacing_run(self, action: Action, why: str = "A new run.") -> None:

@@ -100,9 +100,16 @@ def test_unbounded_and_unreachable(gridlab):
 def test_blackjack_charts_are_the_books(gridlab):
     """Sutton and Barto, Figure 5.2."""
     rows = {line[:2]: "".join(re.findall("[SH=]", line)) for line in gridlab("solve blackjack-sab").out.splitlines()}
-    assert rows["18"] == "HSSSSSSSHH" + "SSSSSSSSSS"
-    assert rows["13"] == "HHHHHHHHHH" + "HSSSSSHHHH"
-    assert rows["12"] == "HHHHHHHHHH" + "HHHSSSHHHH"
+    assert rows["18"] == "SSSSSSSSSS" + "HSSSSSSSHH"
+    assert rows["13"] == "HSSSSSHHHH" + "HHHHHHHHHH"
+    assert rows["12"] == "HHHSSSHHHH" + "HHHHHHHHHH"
+
+
+def test_a_prediction_prints_its_values_and_their_error(gridlab):
+    printed = gridlab("train blackjack-sab --agent mc --policy stick-20 --episodes 30000").out
+    row_of_21 = [float(word) for word in next(line for line in printed.splitlines() if re.match(" *21 ", line)).split()]
+    assert min(row_of_21) > 0.4  # a 21 cannot lose, and seldom draws
+    assert float(re.search(r"exact values: (\S+) on average", printed)[1]) < 0.15
 
 
 def test_only_a_certainty_is_shown_as_one():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from gridlab.core.evaluation import evaluate, random_policy
-from gridlab.core.solver import best_success_rate, solve
+from gridlab.core.solver import best_success_rate, policy_q, solve
 from gridlab.core.work import finish
 from gridlab.lab.opening import open_world
 from tests.core.tiny import end, go, grid, table
@@ -173,3 +173,10 @@ def test_undiscounted_values_are_the_limit_of_the_best_of_all_policies(world):
     finite = np.abs(best) < 1e5
     assert solution.q.max(axis=1) == approx(np.where(finite, best, np.copysign(np.inf, best)), abs=1e-3)
     assert values_by_algebra(world, solution.policy, ALMOST_1)[finite] == approx(best[finite], abs=1e-3)
+
+
+def test_the_value_of_sticking_on_20_with_a_soft_13_against_a_2():
+    """Sutton and Barto, Example 5.4, from a hundred million sampled hands."""
+    world = open_world("blackjack-sab")
+    state = next(each for each in range(world.states) if world.hand(each) == (13, 2, True, False))
+    assert finish(policy_q(world, world.policies["stick-20"], 1.0))[state, 1] == pytest.approx(-0.27726, abs=3e-4)

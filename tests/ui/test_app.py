@@ -109,3 +109,21 @@ def test_colours_read_without_colour_vision(name):
     for ink in (theme.ink, theme.muted, theme.accent, theme.good, theme.next, theme.rival):
         darker, lighter = sorted([luminance(ink), luminance(theme.card)])
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5, ink
+
+
+def test_the_theme_is_remembered(window):
+    window().press("Ctrl+D")
+    second = window()
+    assert second.shell.theme.name == "dark"
+    second.press("Ctrl+D")
+    assert window().shell.theme.name == "light"
+
+
+def test_what_is_being_typed_is_saved_by_ctrl_s(window, tmp_path):
+    path = tmp_path / "pond.txt"
+    path.write_text("SFG\n")
+    driver = window(path, screen="edit")
+    driver.click("name")
+    driver.type("Duck pond")
+    driver.press("Ctrl+S")
+    assert "name: Duck pond" in path.read_text()

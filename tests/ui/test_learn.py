@@ -91,6 +91,7 @@ def test_running_until_the_first_reward_stops_on_that_step(window):
     driver.settle()
     assert driver.run.world.success[driver.run.last_step.outcome]
     assert np.count_nonzero(driver.run.q) == 1
+    assert not driver.message
 
 
 def test_monte_carlo_is_stepped_through_its_backward_pass(window):
@@ -117,6 +118,8 @@ def test_reset_and_a_change_of_level_lose_nothing(window):
     driver.press("Ctrl+Z")
     assert np.array_equal(driver.run.q, q)
     assert np.array_equal(gridlab.load(keeping.kept_runs()[0]).q, q)
+    driver.press("Ctrl+Y")
+    assert driver.run.world.name == "Cliff Walk"
 
 
 def test_a_change_after_a_rewind_keeps_the_future_that_it_cuts_off(window):

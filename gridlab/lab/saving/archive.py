@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.files import writing
+from gridlab.core.files import FilePath, writing
 from gridlab.core.settings import check_number
 from gridlab.core.trainer import Arrays
 
@@ -22,7 +22,6 @@ _HEADER = "gridlab_run"
 _LONGEST_TEXT = 10_000
 
 Record = dict[str, Any]  # a JSON object
-FilePath = str | os.PathLike[str]
 
 
 def write_archive(path: FilePath, header: Record, arrays: Arrays) -> None:

@@ -1,6 +1,7 @@
 """A short list to choose from, and a question to answer."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Action, Command, Commands, key_label
@@ -19,15 +20,23 @@ class Menu(Dialog):
         super().__init__(shell)
         self.title = title
         self.entries = [entry._replace(action=self.closing(entry.action)) for entry in entries]
+        self.index = next((index for index, entry in enumerate(entries) if entry.active), 0)  # what Enter takes
 
     def commands(self) -> Commands:
-        return super().commands() | {entry.label: entry for entry in self.entries}
+        moves = {key: Command(key, "", partial(self._move, by)) for key, by in (("Up", -1), ("Down", 1))}
+        take = {"take": self.entries[self.index]._replace(key="Enter")}
+        return super().commands() | moves | take | {entry.label: entry for entry in self.entries}
+
+    def _move(self, by: int) -> None:
+        self.index = (self.index + by) % len(self.entries)
 
     def draw(self, ui: Ui) -> None:
         theme, inside = ui.theme, draw_frame(ui, self, self.title, 620, 78 + _ROW * len(self.entries))
         for row, entry in zip(inside.inset(-10, 0).rows(len(self.entries)), self.entries, strict=True):
             if register(ui, row, entry._replace(help="")) or entry.active:
                 ui.rounded(row, theme.accent_soft if entry.active else theme.well)
+            if entry is self.entries[self.index]:
+                ui.rounded(row, None, theme.accent)
             key, words = row.inset(10, 5).cut_right(40)
             label, about = words.rows(2)
             ink = theme.accent if entry.active else theme.ink if entry.enabled else theme.faint

@@ -106,7 +106,10 @@ class LearnScreen(Screen):
                 unrewarded,
             ),
             "reset": Command("R", "Reset", self._reset, "Start again, knowing nothing"),
-            "undo": Command("Ctrl+Z", "Undo", self.bench.undo, "Bring back the last run", self.bench.can_undo),
+            "undo": Command("Ctrl+Z", "Undo", self._undo, "Back to the last run, and on again", self.bench.can_undo),
+            "redo": Command(
+                "Ctrl+Y", "Redo", self.bench.redo, "Back to the last run, and on again", self.bench.can_redo
+            ),
             "agent": Command("G", "Agent", self._choose_agent, "Choose among all the agents"),
             "settings": Command("C", "All settings", self._open_settings, "Change any setting"),
             "fix": Command("K", fix, self._apply_fix, "Apply the fix for a stuck run", bool(fix)),
@@ -134,7 +137,7 @@ class LearnScreen(Screen):
         ui.panel("board", layout.board, board_shows, partial(self._draw_board, ui))
         ui.panel("agent", agent, staggered(2), partial(self._draw_agent, ui))
         if bench.job is None or ui.redraw_all:
-            self._update_shows = staggered(6)
+            self._update_shows = staggered(6), self.diagnosis is None
         ui.panel("update", update, self._update_shows, partial(self._draw_update, ui))
         frozen = bool(ui.held or bench.job) or (racing and ui.redraw_all)  # those frames have enough to do
         ui.panel(
@@ -228,7 +231,9 @@ class LearnScreen(Screen):
         track, rest = rest.cut_top(14, 6)
         progress_bar(ui, track, run.episodes / planned)
         advice = run.choice.reason + " " if run.steps == 0 and box.height < 200 else ""
-        if run.episodes >= planned:
+        if run.began_with_table:
+            advice = "This run began from a Q-table that was trained elsewhere, and learning goes on from it. "
+        elif run.episodes >= planned and not self.diagnosis:
             advice = "Done. Press 2 to watch it play, or 3 to play against it. "
         ui.paragraph(f"{advice}Press S for one step and the arithmetic behind it.", rest, ui.theme.muted, SMALL)
 
@@ -250,7 +255,7 @@ class LearnScreen(Screen):
         player = self.player
         if player.race:
             finished = player.race_until(deadline)
-            if finished is Race.FIRST_REWARD and self.bench.run.highlights.first_reward_step is None:
+            if finished is Race.FIRST_REWARD and not self.bench.job:
                 self.shell.say("The planned episodes are over, and no reward has come.")
         elif due and self.tempo.speed <= FOLLOWABLE:
             self._step()
@@ -304,6 +309,11 @@ class LearnScreen(Screen):
     def _reset(self) -> None:
         self._pause()
         self.shell.replacing_run(self.bench.restart)
+
+    def _undo(self) -> None:
+        self._pause()
+        self.bench.undo()
+        self.shell.say(f"Back to {self.bench.run.agent.title} on {self.bench.world.name}. Ctrl+Y goes on again.")
 
     def _set_options(self, options: Options) -> None:
         self.shell.replacing_run(partial(self.bench.set_options, options))

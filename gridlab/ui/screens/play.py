@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections import Counter
 from functools import partial
 
 from gridlab.core.errors import GridlabError
@@ -169,11 +170,13 @@ class PlayScreen(Screen):
             progress_bar(ui, track, self.trainee.episodes / planned)
         elif not you.outcomes:
             keys = " ".join(map(key_label, self._keys()[: world.actions]))
-            advice = (
-                "Press H to hit or S to stick."
-                if you.deal
-                else f"You are the penguin: move with {keys}. The robot is the agent, with the same luck as you."
-            )
+            advice = f"You are the penguin: move with {keys}. The robot is the agent, with the same luck as you."
+            if you.deal:
+                advice = "Press H to hit or S to stick."
+            elif not isinstance(world, GridWorld):
+                advice = (
+                    f"This world has no map, so each square is a state: yours is outlined in yellow. Act with {keys}."
+                )
             banner(ui, strip, advice)
         else:
             sides = ("You", you, ui.theme.accent), ("Agent", ghost, ui.theme.rival)
@@ -210,7 +213,7 @@ class PlayScreen(Screen):
             waiting = (
                 "Working out the true values…"
                 if you.over
-                else "After each game, your moves are set beside the best ones. A slip is not held against you."
+                else "After each game, your moves are set beside the best ones. Bad luck is not held against you."
             )
             ui.paragraph(waiting, box, ui.theme.muted)
             return
@@ -244,10 +247,13 @@ class PlayScreen(Screen):
 
     def _mark_blunders(self, ui: Ui, geometry: Geometry) -> None:
         with ui.clipped(geometry.box):
-            for rank, blunder in reversed(list(enumerate((self._blunders() or [])[:_MOST_BLUNDERS], 1))):
+            badges: Counter[int] = Counter()
+            for rank, blunder in enumerate((self._blunders() or [])[:_MOST_BLUNDERS], 1):
                 cell = cell_of(self.bench.world, geometry, blunder.state)
-                outline(ui, cell, ui.theme.next)
-                _draw_rank(ui, square((cell.right - 15, cell.y + 15), 20), rank)
+                if not badges[blunder.state]:
+                    outline(ui, cell, ui.theme.next)
+                _draw_rank(ui, square((cell.right - 15 - 21 * badges[blunder.state], cell.y + 15), 20), rank)
+                badges[blunder.state] += 1
 
     def _blunders(self) -> list[Blunder] | None:
         optimum = self.bench.grader.optimum

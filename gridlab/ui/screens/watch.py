@@ -123,7 +123,7 @@ class WatchScreen(Screen):
         self._draw_tally(ui, tally)
         self._draw_game(ui, this_game)
         rest = play_button(ui, draw_bar(ui, bar), commands["play"])
-        rest = button_row(ui, rest, [commands[name] for name in ("step", "again", "train")])
+        rest = button_row(ui, rest, [commands[name] for name in ("step", "again", "train") if commands[name].enabled])
         self.tempo.draw_slider(ui, rest.cut_left(200)[0].moved(8, 0))
 
     def _draw_tally(self, ui: Ui, box: Box) -> None:
@@ -156,6 +156,8 @@ class WatchScreen(Screen):
             ui.text(figure, top, size=34, bold=True)
             ui.text(label, bottom, ui.theme.muted, SMALL)
         about = "Learning is off: nothing here changes what the agent knows."
+        if self.bench.run.began_with_table:
+            about = "This is the Q-table that you loaded, played greedily."
         if recording:
             about = "As it happened. The board shows what the agent knows now."
         rest = ui.paragraph(about, rest, ui.theme.muted, 14).cut_top(8)[1]

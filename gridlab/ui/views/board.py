@@ -97,7 +97,7 @@ class Board:
             wrong = any_action((knowledge.policy > 0) & ~optimum.solution.optimal)
             marks.draw_mistakes(tiles, world, wrong & seen)
         if overlays.optimal and optimum:
-            marks.draw_choices(tiles, world, optimum.solution.policy, world.reachable, theme.rival)
+            marks.draw_choices(tiles, world, optimum.solution.policy, world.reachable, theme.ink)
         elif overlays.arrows:
             marks.draw_choices(tiles, world, knowledge.policy, seen, theme.ink)
         if overlays.numbers and shading:

@@ -60,7 +60,7 @@ def draw_chart(
     if axes.y_title:
         title, box = box.cut_top(size + 4, 2)
         canvas.text(axes.y_title, title, theme.muted, size)
-    y_ticks = _ticks(y_low, y_high, max(2, box.height / 52))
+    y_ticks = _ticks(y_low, y_high, max(2 if axes.percent else 4, box.height / 52))
     y_labels = [f"{tick:.0%}" if axes.percent else axes.write_y(tick) for tick in y_ticks]
     margin = max((canvas.width_of(label, size) for label in y_labels), default=0) + 8
     plot = Box(box.x + margin, box.y + 8, box.width - margin - 2, box.height - size - 16)

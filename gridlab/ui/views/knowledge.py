@@ -29,6 +29,11 @@ class Overlays:
 SCENERY_ONLY = Overlays("nothing", path=False, arrows=False, numbers=False)
 
 
+def usual_overlays(run: Run) -> Overlays:
+    """A prediction is all about the values: its policy is given."""
+    return Overlays("value", arrows=False) if run.settings.predicts else Overlays()
+
+
 @dataclass(frozen=True, eq=False)
 class Knowledge:
     """Tables are per state and action."""
@@ -54,6 +59,7 @@ class Path(NamedTuple):
 def knowledge_of(grader: Grader, q: Floats | None = None) -> Knowledge:
     """Of a run now, or with another table in place of its own."""
     run, grade = grader.run, grader.grade
+    is_own = q is None or q is run.q
     q = run.q.copy() if q is None else q.copy()
     policy = run.policy(q)
     known = (run.visits > 0) | (run.began_with_table & run.world.reachable[:, None])
@@ -72,7 +78,7 @@ def knowledge_of(grader: Grader, q: Floats | None = None) -> Knowledge:
         visits=run.visits.copy(),
         traces=None if traces is None else traces.copy(),
         route=grade.route if grade else None,
-        route_policy=grade.policy if grade else None,
+        route_policy=grade.policy if grade and is_own else policy,
         optimum=grader.optimum,
         caveat=_caveat(grader.run),
     )
@@ -80,7 +86,7 @@ def knowledge_of(grader: Grader, q: Floats | None = None) -> Knowledge:
 
 def _caveat(run: Run) -> str:
     if run.settings.predicts:
-        return f"It is valuing {run.settings.policy}, so it is not aiming at Q*."
+        return f"It is valuing {run.settings.policy}, so its errors are against that policy's exact values, not Q*."
     if run.settings.agent in _ON_POLICY and run.epsilon > 0:
         return (
             f"An exploring {run.agent.title} agent is not aiming at Q*: it values its own play, random moves and all."

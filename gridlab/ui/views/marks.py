@@ -22,7 +22,6 @@ from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import DIRECTIONS
 
 ARROWS_FROM, NUMBERS_FROM, FOUR_NUMBERS_FROM = 13, LABELLED, 112  # a tile's size in layout units
-_CLEAR_OF_PATH = 66  # in a smaller tile, the path can run under the number
 _MOST_ROUNDED_STEPS = 300
 _MISTAKE = (200, 24, 92)
 _CLASH = 75  # wedges that differ more in lightness cannot share one colour of text
@@ -117,16 +116,16 @@ def draw_numbers(
     grounds = np.where(light.mean(axis=2) > _LIGHT, "light", "dark")
     grounds = np.where(np.ptp(light, axis=2) > _CLASH, "mixed", grounds)
     ground_of = dict(zip(tiles.grid.ravel().tolist(), grounds.ravel().tolist(), strict=True))
-    if size < _CLEAR_OF_PATH:
-        ground_of |= {state: "mixed" for state in under_path if ground_of.get(state) == "dark"}
+    crossed = set(under_path)
     for state, x, y in tiles.where(any_action(shading.shown) & (shading.tile_numbers != 0)):
         words = shading.write(float(shading.tile_numbers[state]))
         words = words.replace("0.", ".") if size < NUMBERS_FROM and words.lstrip("−").startswith("0.") else words
-        image = _number(words, height, ground_of[state])
+        reaches_path = state in crossed and art.text_width(words, height, False) > 0.35 * tile
+        image = _number(words, height, "mixed" if reaches_path else ground_of[state])
         if alone:
             surface.blit(image, image.get_rect(center=(x + tile // 2, y + tile // 2)))
         else:
-            surface.blit(image, image.get_rect(bottomright=(x + tile - tile // 20, y + tile)))
+            surface.blit(image, image.get_rect(bottomright=(x + tile - tile // 20, y + tile - tile // 50)))
 
 
 @lru_cache(maxsize=1024)
@@ -136,7 +135,7 @@ def _number(words: str, height: int, ground: str) -> pygame.Surface:
     if ground != "mixed":
         return image
     patch = pygame.Surface((image.width + 4, image.height), pygame.SRCALPHA)
-    pygame.draw.rect(patch, (*WHITE, 205), patch.get_rect().inflate(0, -height // 3), border_radius=height // 4)
+    pygame.draw.rect(patch, (*WHITE, 225), patch.get_rect().inflate(0, -height // 3), border_radius=height // 4)
     patch.blit(image, (2, 0))
     return patch
 
@@ -185,7 +184,7 @@ def draw_mistakes(tiles: Tiles, world: World, mistaken: Bools) -> None:
 
 
 def outline(canvas: Canvas, cell: Box, colour: Colour) -> None:
-    cell = cell.inset(min(0, (cell.width - 12) / 2))  # large enough to find on a large board
+    cell = cell.inset(min(-2, (cell.width - 12) / 2))  # large enough to find on a large board
     radius, width = min(6, cell.width / 5), min(3, cell.width / 8)
     canvas.rounded(cell, None, canvas.theme.card, radius, width + 1.5)  # so that it shows on any colour
     canvas.rounded(cell, None, colour, radius, width)

@@ -58,6 +58,8 @@ def packed(colour: Colour) -> int:
 def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | None:
     q, known, values = knowledge.q, knowledge.known, knowledge.values
     seen = any_action(known)
+    if not seen.any():
+        return None
     if colouring == "q" and knowledge.are_chances:
         return Shading("Chance of move", q, known, (q * knowledge.policy).sum(axis=1), theme.values, 0, 1, percent)
     if colouring in ("q", "value"):
@@ -70,7 +72,7 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
         far_below, tried = low - max(high - low, abs(low)), _sample(q[known])
         near = tried[tried >= far_below]
         low = min(low, float(near.min(initial=low)))
-        far_below = far_below if len(near) < len(tried) else -math.inf
+        far_below = low if len(near) < len(tried) else -math.inf
         return shading._replace(low=low, far_below=far_below)
     if colouring == "visits" and knowledge.visits is not None:
         visits = knowledge.visits @ np.ones(q.shape[1])
@@ -80,12 +82,12 @@ def shading_of(knowledge: Knowledge, colouring: str, theme: Theme) -> Shading | 
         traces = knowledge.traces
         return Shading("Trace", traces, traces > 0, traces.max(axis=1), theme.counts, 0, 1, brief)
     if colouring == "error" and knowledge.optimum and not knowledge.are_chances:
-        errors = np.abs(q - knowledge.optimum.solution.q)
-        shown = seen[:, None] & np.isfinite(errors)
+        errors = np.abs(q - knowledge.optimum.true_q)
+        shown = known & np.isfinite(errors)
         high = float(np.quantile(_sample(errors[shown]), 0.9)) if shown.any() else 1.0
         worst = np.where(shown, errors, 0).max(axis=1)
         least_range = 0.05 * np.abs(values[seen]).max(initial=0.0)  # so that a good table looks good
-        return Shading("Gap to Q*", errors, shown, worst, theme.errors, 0, max(high, least_range) or 1.0, brief)
+        return Shading("Gap to true Q", errors, shown, worst, theme.errors, 0, max(high, least_range) or 1.0, brief)
     return None
 
 
@@ -143,14 +145,16 @@ def surface_of(pixels: Pixels) -> pygame.Surface:
     return surface
 
 
-def draw_legend(canvas: Canvas, box: Box, shading: Shading | None) -> None:
-    """Needs a height of 56. The colour of what is far worse goes beside a wide legend, or else under it."""
+def draw_legend(canvas: Canvas, box: Box, shading: Shading | None) -> Box:
+    """The colour of what is far worse goes beside a wide legend, or else under it. Returns the room left below."""
     if shading is None:
-        return
-    theme, (box, far_worse) = canvas.theme, box.cut_top(56, 2)
+        return box
+    theme, (box, below) = canvas.theme, box.cut_top(56, 2)
     if shading.marks_far_worse and box.width > 240:
         far_worse, box = box.cut_right(100, 14)
         far_worse = far_worse.moved(0, 21)
+    else:
+        far_worse, below = below.cut_top(20 * shading.marks_far_worse)
     title, rest = box.cut_top(20, 4)
     bar, labels = rest.cut_top(12, 2)
     canvas.heading(shading.title + (" (log scale)" if shading.logarithmic else ""), title)
@@ -165,3 +169,4 @@ def draw_legend(canvas: Canvas, box: Box, shading: Shading | None) -> None:
         swatch, words = far_worse.cut_top(18)[0].cut_left(12, 6)
         canvas.fill(square(swatch.centre, 12), theme.far_worse)
         canvas.text(f"below {shading.write(shading.far_below)}", words, theme.muted, SMALL)
+    return below

@@ -47,7 +47,7 @@ def _rows(world: World, knowledge: Knowledge, state: int) -> list[tuple[str, ...
     else:
         columns.append(["Q", *(number(q[action], 4) for action in actions)])
     if knowledge.optimum:
-        columns.append(["true Q*", *(number(float(knowledge.optimum.solution.q[state, each]), 4) for each in actions)])
+        columns.append(["true Q", *(number(float(knowledge.optimum.true_q[state, each]), 4) for each in actions)])
     if knowledge.visits is not None:
         columns.append(["tried", *(f"{knowledge.visits[state, action]:,}" for action in actions)])
     columns.append(["leads to", *(_leads_to(world, state, action) for action in actions)])

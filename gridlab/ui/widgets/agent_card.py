@@ -7,7 +7,7 @@ from gridlab.core.agents import AGENTS
 from gridlab.core.settings import OPTIONS
 from gridlab.lab.options import Options, describe, matters
 from gridlab.lab.run import Run
-from gridlab.lab.words import number
+from gridlab.lab.words import listed, number
 from gridlab.lab.workbench import with_constant
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
@@ -52,8 +52,7 @@ def draw_agent_card(
     summary = link(ui, summary.inset(0, 7), settings).inset(0, -7)
     ui.add(Control("settings in force", summary, hint=run.choice.reason))
     phrases = [phrase.removesuffix(" (exponential)") for phrase in describe(run.settings) if not phrase.startswith("γ")]
-    unbroken = "\u00a0· ".join(phrase.replace(" ", "\u00a0") for phrase in phrases)
-    ui.paragraph(unbroken, summary, ui.theme.muted, 13, middle=True)
+    ui.paragraph(listed(phrases), summary, ui.theme.muted, 13, middle=True)
 
 
 def _draw_slider(ui: Ui, row: Box, run: Run, name: str, change: Callable[[Options], object]) -> None:

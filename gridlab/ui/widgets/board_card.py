@@ -13,12 +13,13 @@ from gridlab.ui.controls import Ui
 from gridlab.ui.shell import GAP, Shell
 from gridlab.ui.views.board import Board
 from gridlab.ui.views.knowledge import Knowledge
-from gridlab.ui.views.marks import outline
+from gridlab.ui.views.marks import FOUR_NUMBERS_FROM, NUMBERS_FROM, outline
 from gridlab.ui.views.shading import draw_legend
 from gridlab.ui.views.sheet import BLANK, Geometry, cell_of, sheet_of
 from gridlab.ui.views.tile_card import draw_tile_card
 from gridlab.ui.widgets.buttons import checkbox, option
 from gridlab.ui.widgets.zoom import draw_zoom_buttons, zoom_commands, zoom_control
+from gridlab.worlds.blackjack import BlackjackWorld
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import DIRECTIONS
 
@@ -157,7 +158,9 @@ class BoardCard:
     def draw_words(self, ui: Ui, strip: Box, event: str = "") -> None:
         """What just happened, and under it what the overlay or the path has to say."""
         first, second = strip.inset(2, 1).rows(2)
-        about = self._about_overlay() or self.board.path_words
+        about, overlays = self._about_overlay() or self.board.path_words, self.shell.overlays
+        if isinstance(self.world, BlackjackWorld) and overlays.numbers and overlays.arrows and self.board.shading:
+            about += " A swaps the letters for numbers."
         ui.text(event, first if about else strip.inset(2), bold=True)
         ui.paragraph(about, second if event else strip.inset(2, 0), ui.theme.muted, 14.5, middle=True)
 
@@ -167,6 +170,8 @@ class BoardCard:
             return ""
         if knowledge.optimum is None:
             return "Working out the true values…"
+        if overlays.optimal and overlays.mistakes:
+            return "The arrows are the optimal ones. × marks a tile where the agent's own move is worse."
         if knowledge.caveat:
             return knowledge.caveat
         return "× marks a tile whose greedy move is not optimal." if overlays.mistakes else ""
@@ -198,7 +203,11 @@ class BoardCard:
             ui.heading(title, heading.inset(9, 0))
             for row, command in zip(rows.lines(len(entries), _ROW), entries, strict=True):
                 draw(ui, row, command)
-        draw_legend(ui, legend.inset(9, 0), self.board.shading)
+        shading, geometry = self.board.shading, self.board.geometry
+        rest = draw_legend(ui, legend.inset(9, 0), shading)
+        one_number = geometry and NUMBERS_FROM <= geometry.size < FOUR_NUMBERS_FROM and commands["numbers"].active
+        if shading and one_number and commands["q"].active:
+            ui.paragraph("A tile's number is that of its best move.", rest.moved(0, 4), ui.theme.muted, 13)
 
     def _inspect(self, ui: Ui, geometry: Geometry) -> None:
         """It floats, and so follows the mouse without the board being drawn again."""

@@ -3,6 +3,7 @@
 from gridlab.lab.compare import BackgroundComparison
 from gridlab.lab.lineup import Lineup
 from gridlab.lab.naming import shared_phrases
+from gridlab.lab.words import listed
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands
@@ -75,7 +76,7 @@ class ComparisonCard:
 
     def _draw_advice(self, ui: Ui, box: Box) -> None:
         lineup = self.lineup
-        shared = " · ".join(shared_phrases([lane.run.settings for lane in lineup.lanes]))
+        shared = listed(shared_phrases([lane.run.settings for lane in lineup.lanes]))
         rest = ui.paragraph(shared, box.cut_top(44)[0], size=14.5)
         advice, rest = box.cut_top(rest.y - box.y, 10)[1].cut_top(52, 8)
         banner(ui, advice, _DONE if lineup.finished else _UNDER_WAY if lineup.started else _BEGIN)

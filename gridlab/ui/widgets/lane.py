@@ -8,7 +8,7 @@ import pygame
 
 from gridlab.core.world import World
 from gridlab.lab.lineup import Lane
-from gridlab.lab.words import number, percent, success_words
+from gridlab.lab.words import listed, number, percent, success_words
 from gridlab.ui.box import Box, square
 from gridlab.ui.canvas import SMALL, Canvas
 from gridlab.ui.commands import Command, Commands
@@ -74,7 +74,7 @@ class LaneCard(BoardCard):
         self.lane, self.world, self.board = lane, lane.run.world, Board(camera)
         self._in_full = " · ".join(differences)
         brief = (phrase.removesuffix(" (exponential)") for phrase in differences)
-        self._differences = " · ".join(phrase.replace(" ", "\N{NO-BREAK SPACE}") for phrase in brief)
+        self._differences = listed(brief)
 
     def draw_card(self, ui: Ui, box: Box, words_beside: bool) -> Geometry:
         ui.card(box)

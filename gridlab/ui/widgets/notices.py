@@ -25,7 +25,7 @@ def toast(canvas: Canvas, words: str, tone: Tone) -> None:
     theme = canvas.theme
     width = min(canvas.width_of(words) + 2, 760)
     height = min(canvas.height_of(words, width), 120) + 20
-    box = Box(canvas.box.centre[0] - width / 2 - 18, canvas.box.bottom - 84 - height, width + 36, height)
+    box = Box(canvas.box.centre[0] - width / 2 - 18, 62, width + 36, height)
     fill, border, ink = (theme.bad_soft, theme.bad, theme.bad) if tone == "bad" else (theme.ink, None, theme.card)
     canvas.rounded(box, fill, border, 10)
     canvas.paragraph(words, box.inset(18, 10), ink)
