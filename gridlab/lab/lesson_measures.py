@@ -20,45 +20,41 @@ class Exact(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """A run that has finished."""
+    """A run that has finished. What comes after `trial` is filled in only if a measure `needs` it."""
 
     trial: Trial
-    changed: bool  # whether any Q-value is not what it began as
-    value_errors: Floats  # per reachable state; empty unless a measure needs the solver
-    mistakes: int  # reachable states in which a greedy action is not optimal
+    changed: bool | None = None  # whether any Q-value is not what it began as
+    value_error: float | None = None  # the root of the mean square over reachable states; None if that is infinite
+    mistakes: int | None = None  # reachable states in which a greedy action is not optimal
 
 
 class Quantity(NamedTuple):
     title: str
     unit: Literal["number", "share", "runs"]  # "runs" is yes or no for each, and shown as "19 of 20"
     of: Callable[[Ending], Floats | float | None]  # per episode or one number; None if the run has none
-    needs_solver: bool = False
+    needs: Literal["trial", "q", "solver"] = "trial"
 
 
 def _solved(ending: Ending) -> bool:
     return (ending.trial.success_rate or 0) >= SOLVED
 
 
-def _value_error(ending: Ending) -> float | None:
-    error = float(np.sqrt(np.mean(ending.value_errors**2)))
-    return error if np.isfinite(error) else None
-
-
 PER_EPISODE = {
-    "return": Quantity("Reward per episode", "number", lambda ending: ending.trial.returns),
+    "return": Quantity("Return per episode", "number", lambda ending: ending.trial.returns),
     "success": Quantity("Episodes that succeed", "share", lambda ending: ending.trial.successes),
     "steps": Quantity("Steps per episode", "number", lambda ending: ending.trial.lengths),
 }
 QUANTITIES = PER_EPISODE | {
     "greedy_success": Quantity("Greedy games that succeed", "share", lambda ending: ending.trial.success_rate),
-    "greedy_return": Quantity("Reward per greedy game", "number", lambda ending: ending.trial.expected_return),
+    "greedy_return": Quantity("Return per greedy game", "number", lambda ending: ending.trial.expected_return),
     "solved": Quantity("Runs that solve it", "runs", _solved),
     "path_length": Quantity(
         "Steps on the greedy path", "number", lambda ending: ending.trial.path_length if _solved(ending) else None
     ),
-    "q_unchanged": Quantity("Runs whose Q never changes", "runs", lambda ending: not ending.changed),
-    "value_error": Quantity("Typical error of a value (RMS)", "number", _value_error, needs_solver=True),
-    "mistakes": Quantity("States with a wrong move", "number", lambda ending: ending.mistakes, needs_solver=True),
+    "never_succeeds": Quantity("Runs that never succeed", "runs", lambda ending: not ending.trial.successes.any()),
+    "q_unchanged": Quantity("Runs whose Q never changes", "runs", lambda ending: not ending.changed, "q"),
+    "value_error": Quantity("Typical error of a value (RMS)", "number", lambda ending: ending.value_error, "solver"),
+    "mistakes": Quantity("States with a wrong move", "number", lambda ending: ending.mistakes, "solver"),
 }
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle, product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from gridlab.lab.lesson_measures import PER_EPISODE, Ending, Exact
 from gridlab.lab.pace import WORTH_COMPILING
 from gridlab.lab.results import Curve
 from gridlab.lab.trial import Trial, new_trainer, trial
+from gridlab.lab.workers import run_trials
 
 CURVE_POINTS = 50
 _SLICE = 0.05  # seconds between reports
@@ -60,23 +62,50 @@ class Findings(NamedTuple):
 NOTHING_YET = Findings(0, 0, {})
 
 
-def run_lesson(lesson: Lesson, report: Callable[[Findings], object] = lambda findings: None) -> Findings:
-    """`report` gets the findings so far, many times a second."""
-    findings, began = NOTHING_YET, time.perf_counter()
-    for run in range(lesson.runs):
-        by_label = {}
-        for label, settings in lesson.settings.items():
-            trainer = new_trainer(lesson.world, replace(settings, seed=settings.seed + run))
-            task, before = Task(trial(trainer)), findings.episodes
-            while task.result is None:
-                task.work_until(time.perf_counter() + _SLICE)
-                report(findings := findings._replace(episodes=before + trainer.position.episodes))
-                if _is_long(time.perf_counter() - began, max(findings.episodes, 1) / lesson.episodes_in_all):
-                    fast.prepare(settings)
-            so_far = findings.by_label.get(label) or _first_finding(lesson, trainer)
-            by_label[label] = _plus(so_far, lesson, _ending(trainer, task.result, so_far.first.exact))
-        report(findings := Findings(run + 1, findings.episodes, by_label))
-    return findings
+Report = Callable[[Findings], object]
+
+
+class _Tally:
+    """Takes the runs round by round, and publishes them when every contender has had its turn."""
+
+    def __init__(self, lesson: Lesson, report: Report) -> None:
+        self.lesson, self.report = lesson, report
+        self.findings = NOTHING_YET
+        self.by_label: dict[str, Finding] = {}
+        self._turns = cycle(lesson.settings.items())
+        self._episodes = 0  # in finished runs
+
+    def show_progress(self, episodes_of_this_run: int) -> None:
+        self.findings = self.findings._replace(episodes=self._episodes + episodes_of_this_run)
+        self.report(self.findings)
+
+    def add(self, ending: Ending) -> None:
+        label, settings = next(self._turns)
+        self.by_label[label] = _plus(self.by_label[label], self.lesson, ending)
+        self._episodes += settings.episodes
+        if label == self.lesson.contenders[-1].label:
+            self.findings = Findings(self.findings.runs + 1, self._episodes, dict(self.by_label))
+        self.show_progress(0)
+
+
+def run_lesson(lesson: Lesson, report: Report = lambda findings: None) -> Findings:
+    """`report` gets the findings so far. Runs whose Q-tables are wanted are made here, and the rest on all cores."""
+    tally, began = _Tally(lesson, report), time.perf_counter()
+    runs_here = 1 if all(each.quantity.needs == "trial" for each in lesson.measures) else lesson.runs
+    for run, (label, settings) in product(range(runs_here), lesson.settings.items()):
+        trainer = new_trainer(lesson.world, replace(settings, seed=settings.seed + run))
+        task = Task(trial(trainer))
+        while task.result is None:
+            task.work_until(time.perf_counter() + _SLICE)
+            tally.show_progress(trainer.position.episodes)
+            if _is_long(time.perf_counter() - began, max(tally.findings.episodes, 1) / lesson.episodes_in_all):
+                fast.prepare(settings)
+        if run == 0:
+            tally.by_label[label] = _first_finding(lesson, trainer)
+        tally.add(_ending(trainer, task.result, tally.by_label[label].first.exact))
+    later = [replace(each, seed=each.seed + runs_here) for each in lesson.settings.values()]
+    run_trials(lesson.world, later, lesson.runs - runs_here, None, lambda outcome: tally.add(Ending(outcome)))
+    return tally.findings
 
 
 def _is_long(seconds: float, share_done: float) -> bool:
@@ -85,7 +114,8 @@ def _is_long(seconds: float, share_done: float) -> bool:
 
 def _first_finding(lesson: Lesson, trainer: Trainer) -> Finding:
     settings, policy = trainer.settings, trainer.policy()
-    needs_solver = lesson.figure in ("values", "policy") or any(each.quantity.needs_solver for each in lesson.measures)
+    needs = {each.quantity.needs for each in lesson.measures}
+    needs_solver = lesson.figure in ("values", "policy") or "solver" in needs
     _, route = finish(score_and_route(lesson.world, policy, settings.max_steps))
     first = Learned(trainer.q, policy, _changed(trainer), route, _exact(trainer) if needs_solver else None)
     points = min(CURVE_POINTS, settings.episodes)
@@ -121,13 +151,14 @@ def wrong_states(world: World, policy: Floats, exact: Exact) -> Bools:
 
 
 def _ending(trainer: Trainer, outcome: Trial, exact: Exact | None) -> Ending:
-    ending = Ending(outcome, bool(_changed(trainer).any()), np.zeros(0), 0)
+    changed = bool(_changed(trainer).any())
     if exact is None:
-        return ending
-    policy, reachable = trainer.policy(), trainer.world.reachable
-    errors = state_values(trainer.q, policy) - state_values(exact.q, exact.policy)
-    wrong = wrong_states(trainer.world, policy, exact)
-    return ending._replace(value_errors=errors[reachable], mistakes=int(wrong.sum()))
+        return Ending(outcome, changed)
+    world, policy = trainer.world, trainer.policy()
+    gaps = state_values(trainer.q, policy) - state_values(exact.q, exact.policy)
+    error = float(np.sqrt(np.mean(gaps[world.reachable] ** 2)))
+    mistakes = int(wrong_states(world, policy, exact).sum())
+    return Ending(outcome, changed, error if np.isfinite(error) else None, mistakes)
 
 
 def _plus(finding: Finding, lesson: Lesson, ending: Ending) -> Finding:

@@ -78,7 +78,7 @@ def path_words(world: World, learned: Learned) -> str:
     if route is None or not isinstance(world, GridWorld):
         return ""
     if len(decided_part(world, route, learned.policy)) < len(route.outcomes):
-        return "no path: moves tie"
+        return "no path, as moves tie"
     if route.ending != "goal":
         return "it loops" if route.ending == "loop" else "it misses the goal"
     slips = int(world.slipped[route.outcomes].sum())

@@ -1,23 +1,26 @@
 """A lesson's figure and table as a picture for slides."""
 
+from pathlib import Path
+
 from gridlab.core.work import Work, finish
 from gridlab.lab.lesson_file import Lesson
 from gridlab.lab.lesson_run import Findings
 from gridlab.lab.lesson_words import MARGIN_KEY, results_table, seeds_words, settings_lines
-from gridlab.ui.canvas import LINE_HEIGHT, SMALL
-from gridlab.ui.pictures import HEADER, FilePath, aside, draw_title, new_page, save_page
+from gridlab.ui.canvas import SMALL
+from gridlab.ui.pictures import HEADER, aside, draw_title, new_page, save_page
 from gridlab.ui.theme import Theme, load_theme
 from gridlab.ui.views.lesson_figure import LessonFigure, colours_of
 from gridlab.ui.views.lesson_table import draw_results, table_height
+from gridlab.ui.views.lesson_text import unbroken
 
 _WIDTH, _WIDTH_FOR_TWO, _FIGURE_HEIGHT, _GAP = 900, 1180, 480, 12
 
 
-def lesson_picture(lesson: Lesson, findings: Findings, theme: Theme, path: FilePath) -> Work[None]:
+def lesson_picture(lesson: Lesson, findings: Findings, theme: Theme, path: Path) -> Work[None]:
     width = _WIDTH_FOR_TWO if lesson.figure in ("values", "policy") else _WIDTH
-    results, settings = results_table(lesson, findings), ";  ".join(settings_lines(lesson))
+    results, settings = results_table(lesson, findings), ";  ".join(map(unbroken, settings_lines(lesson)))
     ruler, _ = new_page(0, 0, theme)
-    table, footer = table_height(ruler, width, results), ruler.height_of(settings, width, SMALL) + LINE_HEIGHT
+    table, footer = table_height(ruler, width, results), ruler.height_of(settings, width, SMALL)
     canvas, box = new_page(width, HEADER + _FIGURE_HEIGHT + table + footer + 2 * _GAP, theme)
     yield
     detail = f"{seeds_words(lesson, findings.runs)}. {MARGIN_KEY * (findings.runs > 1)}"
@@ -30,5 +33,5 @@ def lesson_picture(lesson: Lesson, findings: Findings, theme: Theme, path: FileP
     yield from aside(save_page, canvas, path)
 
 
-def save_lesson_picture(lesson: Lesson, findings: Findings, path: FilePath) -> None:
+def save_lesson_picture(lesson: Lesson, findings: Findings, path: Path) -> None:
     finish(lesson_picture(lesson, findings, load_theme(), path))

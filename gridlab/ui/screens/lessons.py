@@ -29,7 +29,6 @@ _TEXT_WIDTH, _WIDEST_TEXT = 316, 420
 class LessonsScreen(Screen):
     title = "Lessons"
     about = "Run a classic experiment, and read what to look for"
-    draws_in_panels = True
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -80,14 +79,14 @@ class LessonsScreen(Screen):
     def draw(self, ui: Ui, box: Box) -> None:
         shelf, (bar, rest) = self.shelf, cut_bar(box)
         listing, rest = rest.cut_left(_LIST_WIDTH, GAP)
-        ui.panel("lessons", listing, shelf.path, partial(self._draw_list, ui))
-        ui.panel("lesson bar", bar, shelf.findings.episodes, partial(self._draw_bar, ui))
-        if (lesson := shelf.lesson) is None:
-            ui.panel("lesson", rest, shelf.problem, partial(self._draw_problem, ui))
-            return
-        words, experiment = rest.cut_right(min(max(_TEXT_WIDTH, 0.29 * rest.width), _WIDEST_TEXT), GAP)
-        ui.panel("lesson words", words, lesson, lambda box: draw_lesson_text(ui, ui.card(box), lesson))
-        ui.panel("lesson", experiment, (lesson, shelf.findings.runs), partial(self._draw_experiment, ui, lesson))
+        self._draw_list(ui, listing)
+        if lesson := shelf.lesson:
+            words, experiment = rest.cut_right(min(max(_TEXT_WIDTH, 0.29 * rest.width), _WIDEST_TEXT), GAP)
+            self._draw_experiment(ui, lesson, experiment)
+            draw_lesson_text(ui, ui.card(words), lesson)
+        else:
+            self._draw_problem(ui, rest)
+        self._draw_bar(ui, bar)
 
     def _draw_list(self, ui: Ui, box: Box) -> None:
         """A long list scrolls so that the open lesson stays in its middle."""

@@ -58,10 +58,10 @@ class LessonFigure:
             _draw_curves(canvas, chart, lesson, findings)
 
     def _share(self, box: Box) -> tuple[Box, Box]:
-        """The boards go above the chart or to its left, whichever makes them larger."""
+        """The boards go above the chart, or to its left if that makes them clearly larger."""
         above, left = box._replace(height=0.54 * box.height), box._replace(width=0.5 * box.width)
         (tile_above, block_above), (tile_left, block_left) = (self._grid(each)[:2] for each in (above, left))
-        if tile_above >= tile_left:
+        if tile_above >= 0.9 * tile_left:
             return box.cut_top(block_above.height, 6)
         return box.cut_left(block_left.width, 1.5 * _GAP)
 
@@ -90,7 +90,7 @@ class LessonFigure:
             colouring = "nothing" if AGENTS[settings.agent].learns_preferences else "value"
             board.draw(canvas, room, lesson.world, first and self._learned(label, first), Overlays(colouring))
             path = path_words(lesson.world, first) if first else ""
-            canvas.spans([Span(label, colour, True), Span(f"  {path}", theme.muted)], caption, SMALL)
+            canvas.spans([Span(label, colour, True), Span(path and f":  {path}", theme.muted)], caption, SMALL)
         words = "The first run's greedy path, on tiles coloured by value"
         canvas.text(words, block.cut_bottom(_NOTE)[0], theme.muted, 12.5, align="centre")
 

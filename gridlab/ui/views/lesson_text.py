@@ -1,11 +1,19 @@
 """A lesson's words: what to look for, the known result and the settings."""
 
+import re
+
 from gridlab.lab.lesson_file import Lesson
 from gridlab.lab.lesson_words import settings_lines
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import BODY, Canvas
 
 _HEADING, _SPACE, _SMALLEST = 22, 12, 12
+_GLUE = "\N{NO-BREAK SPACE}"
+
+
+def unbroken(line: str) -> str:
+    """So that a line of settings wraps between its phrases, and not inside "γ 0.95"."""
+    return f"{_GLUE}· ".join(re.sub(r"(?<![:,]) ", _GLUE, phrase) for phrase in line.split(" · "))
 
 
 def draw_lesson_text(canvas: Canvas, box: Box, lesson: Lesson) -> None:
@@ -16,7 +24,7 @@ def draw_lesson_text(canvas: Canvas, box: Box, lesson: Lesson) -> None:
         ("Known result", lesson.known, theme.ink, 0.5),
         ("", lesson.source and f"Source: {lesson.source}", theme.muted, 1.5),
         ("What we measure", lesson.note, theme.ink, 0.5),
-        ("Settings", "\n".join(settings_lines(lesson)), theme.muted, 1.5),
+        ("Settings", "\n".join(map(unbroken, settings_lines(lesson))), theme.muted, 1.5),
     ]
     parts = [part for part in parts if part[1]]
 

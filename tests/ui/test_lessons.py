@@ -1,0 +1,89 @@
+import pytest
+from PIL import Image
+
+from gridlab.lab.lesson_run import run_lesson
+from gridlab.lab.lessons import TEACHING_ORDER, load_lesson
+
+QUICK = 'title = "Quick"\nlook_for = "Anything."\nlevel = "lake-4x4"\nruns = 3\n[settings]\nepisodes = 200\n'
+
+
+@pytest.fixture
+def lessons(window):
+    driver = window()
+    driver.press("7")
+    return driver
+
+
+@pytest.fixture
+def quick(tmp_path):
+    (tmp_path / "quick.toml").write_text(QUICK)
+    return tmp_path / "quick.toml"
+
+
+def test_every_lesson_is_reached_by_key_and_by_mouse(lessons):
+    shelf, seen = lessons.screen.shelf, []
+    for _ in TEACHING_ORDER:
+        seen.append(shelf.lesson.name)
+        lessons.press("Down")
+    assert tuple(seen) == TEACHING_ORDER
+    lessons.click("Why Q stays zero")
+    assert shelf.lesson.name == "q-stays-zero"
+
+
+def test_a_lesson_is_measured_in_the_background_and_exported(lessons, quick, tmp_path):
+    shelf = lessons.screen.shelf
+    lessons.drop(quick)
+    lessons.until(lambda: shelf.is_finished)
+    assert shelf.findings.by_label["Q-learning"].measures == run_lesson(shelf.lesson).by_label["Q-learning"].measures
+    lessons.press("Up", "Down")
+    assert shelf.is_finished and not lessons.app.busy
+
+    lessons.press("Ctrl+S", "Enter")
+    lessons.until(lambda: "Saved" in lessons.message)
+    with Image.open(tmp_path / "quick.png") as picture:
+        assert picture.width > 1500
+
+    lessons.press("R")
+    assert (shelf.lesson.first_seed, shelf.findings.runs) == (3, 0)
+
+
+@pytest.mark.parametrize("key", ["1", "Down", "Ctrl+Q"])
+def test_no_worker_outlives_its_lesson(lessons, key):
+    shelf = lessons.screen.shelf
+    shelf.take(load_lesson("cliff").with_seeds(10_000))
+    lessons.until(lambda: shelf.findings.episodes)
+    worker = shelf.worker
+    lessons.press(key)
+    assert worker.wait(60)
+
+
+def test_a_broken_file_says_why_and_opens_once_it_is_mended(lessons, quick):
+    shelf = lessons.screen.shelf
+    quick.write_text(QUICK + "alpha = 7")
+    lessons.drop(quick)
+    lessons.press("Space", "R", "Ctrl+S")
+    assert "quick.toml: settings: alpha must be" in shelf.problem
+    assert lessons.shell.screen == "lessons" and not lessons.shell.dialogs
+    quick.write_text(QUICK)
+    lessons.until(lambda: shelf.lesson)
+    assert not shelf.problem
+
+
+def test_a_request_opens_that_lesson_and_one_contender_is_watched_in_learn(window):
+    driver = window()
+    driver.shell.go("lessons", load_lesson("windy"))
+    driver.frame()
+    driver.frame()
+    assert not driver.shell.requests
+    driver.click("Space")
+    assert driver.shell.screen == "learn"
+    assert driver.run.settings == load_lesson("windy").settings["SARSA"]
+    assert driver.bench.path.name == "windy.txt"
+
+
+def test_several_contenders_are_watched_in_compare(lessons):
+    lessons.click("Planning in a maze")
+    lessons.press("Space")
+    lanes = lessons.screen.lineup.lanes
+    assert [lane.run.settings for lane in lanes] == list(load_lesson("dyna-maze").settings.values())
+    assert lanes[0].run.world.name == "Maze"
