@@ -15,14 +15,14 @@ from gridlab.lab.words import count
 from gridlab.worlds.catalog import is_shipped
 from gridlab.worlds.generate import random_lake
 from gridlab.worlds.level import HOLE
-from gridlab.worlds.rules import read_value
+from gridlab.worlds.rules import read_share, read_value
 from gridlab.worlds.writer import level_text
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help="the level file to write, such as my-lake.txt")
     parser.add_argument("--size", metavar="ROWSxCOLUMNS", default="8x8", help="or one number (default: 8x8)")
-    parser.add_argument("--holes", metavar="X", default="0.2", help="their share of the tiles (default: 0.2)")
+    parser.add_argument("--holes", metavar="X", default="0.2", help="their share, as 0.2 or 20%% (default: 0.2)")
     parser.add_argument("--slippery", metavar="X", default="no", help="yes, no or a chance (default: no)")
     parser.add_argument("--seed", metavar="N", help="the same seed gives the same lake (default: a fresh one)")
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> Report:
     name = arguments.file
     _check_file(name, arguments.force)
     seed = secrets.randbelow(1_000_000) if arguments.seed is None else check_option("seed", arguments.seed)
-    lake = random_lake(*_size(arguments.size), arguments.holes, seed)
+    lake = random_lake(*_size(arguments.size), read_share("holes", arguments.holes), seed)
     lake = replace(lake, slippery=read_value("slippery", arguments.slippery))
     with writing(name) as file:
         file.write(level_text(lake).encode())

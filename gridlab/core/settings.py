@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
@@ -111,9 +112,16 @@ def check_number(name: str, value: object, low: float, high: float, *, whole: bo
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
-    """The end of an error message: the closest known word, if one is close."""
-    close = difflib.get_close_matches(word, known, n=1)
-    return f"; did you mean {close[0]!r}?" if close else ""
+    """The end of an error message: the closest known word, if one is close. An option also goes by its label."""
+
+    def letters(text: str) -> str:
+        return re.sub("[^a-z0-9]", "", text.lower())
+
+    meanings = {letters(each): each for each in known}
+    labels = {letters(option.label): meanings.get(letters(name)) for name, option in OPTIONS.items()}
+    meanings = {label: meaning for label, meaning in labels.items() if meaning} | meanings
+    close = difflib.get_close_matches(letters(word), meanings.keys() - {""}, n=1, cutoff=0.7)
+    return f"; did you mean {meanings[close[0]]!r}?" if close else ""
 
 
 def _as_number(value: object) -> Any:

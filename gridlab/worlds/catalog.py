@@ -1,6 +1,7 @@
 """Finding levels: the shipped ones, the user's own, and any other file."""
 
 import os
+import re
 from pathlib import Path
 
 from gridlab.core.errors import GridlabError
@@ -53,6 +54,8 @@ def find_level(name_or_path: str | os.PathLike[str]) -> Path:
     if os.path.lexists(name):
         raise GridlabError(f"{name} is a folder, a device or a broken link, not a level file")
     hint = did_you_mean(name[:100], [path.stem for path in known]) or "; 'gridlab levels' lists them"
+    if re.fullmatch(r"(?:\w+/)?[A-Z]\w*-v\d+", name):  # such as Taxi-v4
+        hint = f"; for a Gymnasium environment, pass gymnasium.make({name!r}) in Python, in place of its name"
     raise GridlabError(f"there is no level or file called {name!r}{hint}")
 
 

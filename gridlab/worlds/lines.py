@@ -11,32 +11,49 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.settings import OPTIONS
+from gridlab.core.settings import OPTIONS, did_you_mean
 from gridlab.worlds.level import DIRECTIONS, FLOOR, LONGEST_SIDE, TILES
 from gridlab.worlds.rules import KEYS, OWN_LETTERS, is_key, own_letter, plain_key
 
 MOST_LINES = 2000
 LONGEST_LINE = 4000
 TOO_LARGE = f"a map has at most {LONGEST_SIDE} rows of {LONGEST_SIDE} tiles; make this one smaller"
+_ONLY_THE_LIST = (
+    "only the list of rows can be read: keep it, from [ to ], and delete the code around it. "
+    "Rules go on lines of their own, such as 'slippery: yes'"
+)
 
+# What word processors and web pages slip into a text.
+_STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _INVISIBLE = re.compile("[\xa0\ufeff\u200b\u200e\u200f\x1a]")
+# What may stand between tiles, besides spaces.
 _SEPARATORS = re.escape(",;|[]\"'“”‘’`")
 _SEPARATOR_RUN = re.compile(f"[{_SEPARATORS}]+")
+# Where a note begins beside a row: `# words`, `(`, `//` or an arrow.
 _NOTE = re.compile(r"(?<=[\s,;\]\"'])(?:#(?=[^#]*?\w\w)|\((?=.)|//|<-|←|--)")
+# `key:` or `key =`, up to the value.
 _SETTING = re.compile(r"[\s,;\"']*+(?P<key>[^\W\d](?:(?!--)[^:=#(/<←]){0,40}?)[\"']?\s*+[:=]\s*+")
+# `key value`, which is a setting only if the value is made of numbers and _VALUE_WORDS.
 _SPACED_KEYS = "|".join(key.replace("_", " ") for key in KEYS if "_" in key)
 _NO_COLON = re.compile(rf"(?i)[\s,;]*+(?P<key>tile \S|{_SPACED_KEYS}|[a-z][\w-]*+)[\s,;]++(?P<value>.*)")
 _VALUE_WORDS = {"yes", "no", "true", "false", "on", "off", "end", "restart", *DIRECTIONS}.union(
     *(option.choices for option in OPTIONS.values())
 )
+# `Week 3: the lake`: a numbered word, and then only words.
+_TITLE = re.compile(r"[A-Z][a-z]++ \d[\w.]*+ ?:(?=.*[aeiou])\D*+")
+# `env = gym.make(`
+_CODE = re.compile(r"\s*+(?:\w++ *+= *+)?(?:\w++\.)?make\(")
+# What stands around a map: a code fence, a spreadsheet's `sep=;`, lone brackets, or `map:` with no value.
 _HEADING = re.compile(r"\s*+(?:```\w*+|sep=.|[{}()\s,;]*+|[\w\"' ]++[:=][\s\[(\"'\\]*+)\s*+")
-_STRING = r"""b?(?:"[^"\n\\]*+"|'[^'\n\\]*+')"""
+# The line on which a list of strings opens.
 _LIST = re.compile(
     r"""^[ \t{]*+(?:(?P<key>[\w"' -]{1,40}+)[:=][ \t]*+)?"""  # desc =
     r"(?:[\w.]{1,20}+\()?"  # np.array(
     r"""(?P<list>\[)[\s\[]{0,40}+[#b"']""",
     re.MULTILINE,
 )
+# From there on: nothing but strings, comments, commas and brackets.
+_STRING = r"""b?(?:"[^"\n\\]*+"|'[^'\n\\]*+')"""
 _LITERAL = re.compile(rf"(?:{_STRING}(?=(?>(?:\s++|#.*+)*)[,\]])|#.*+|[\s,\[]++|(?P<close>\]))+")
 
 
@@ -123,6 +140,8 @@ def _filled_lines(lines: list[str], listed: range, source: str) -> Iterator[Line
         text = lines[number - 1].rstrip()
         if len(text) > LONGEST_LINE:
             raise LevelError(f"this line is too long; {TOO_LARGE}", source, number, LONGEST_LINE)
+        if _CODE.match(text):
+            raise LevelError(_ONLY_THE_LIST, source, number)
         yield Line(number, text, len(text) - len(text.lstrip()), len(text))
 
 
@@ -130,13 +149,15 @@ def _as_setting(line: Line) -> Line | None:
     if match := _SETTING.match(line.text):
         key, start = plain_key(match["key"]), match.end()
         is_legend = key.upper() in tuple(TILES) and re.match("[a-z]*?[aeiou]", line.text[start:], re.I)
-        if is_legend or (not is_key(key) and _HEADING.fullmatch(line.text)):
+        is_title = _TITLE.fullmatch(line.value) and not did_you_mean(key, KEYS)
+        if is_legend or (not is_key(key) and (is_title or _HEADING.fullmatch(line.text))):
             return None
     elif (match := _NO_COLON.match(line.text)) and _lacks_only_a_colon(match):
         key, start = plain_key(match["key"]), match.start("value")
     else:
         return replace(line, key="slippery", start=line.end) if line.value == "slippery" else None
     comment = r"\s#\s" if key == "name" else r"#|\s//"  # a name may be "Lake #2"
+    # A quoted string, if there is one, and then all up to a comment.
     value = re.match(rf"(?:\"(?:[^\"\\]|\\.)*\")?(?:(?!{comment}).)*", line.text[start:])
     return replace(line, key=key, start=start, end=start + len(value[0].rstrip(" \t,;") if value else ""))
 
@@ -178,15 +199,24 @@ def _rows_among(lines: list[Line], listed: list[Line], tiles: str) -> list[Line]
         lines = [line for line in lines if not line.value.startswith("# ")]
         return [line for line in lines if _is_row_shaped(line) or not line.words[0].strip(tiles)]
     inside = range(min(numbers), max(numbers))
+    titles = {line.number: line for line in lines if line.number not in numbers}
     return clean + [
         line
         for line in lines
         if line.stranger(tiles) is not None
+        and not _underlines(line, titles.get(line.number - 1), width)
         and (
             (line.number in inside and not line.value.startswith("#"))
             or _might_be_row(line, tiles, width, touches=bool({line.number - 1, line.number + 1} & numbers))
         )
     ]
+
+
+def _underlines(line: Line, title: Line | None, width: int) -> bool:
+    """`-----` under a title, unless its length suits the map and not the title: then it may be a row."""
+    if not (title and re.fullmatch("={3,}|-{3,}", line.value)):
+        return False
+    return len(line.value) != width or len(title.value) == width
 
 
 def _is_row_shaped(line: Line) -> bool:
@@ -218,7 +248,7 @@ def _might_be_row(line: Line, tiles: str, width: int, *, touches: bool) -> bool:
 
 def _listed_rows(lines: list[str], source: str) -> tuple[list[Line], range]:
     """The rows of a Python or JSON list of strings, or of lists of tiles, and the lines that it takes up."""
-    text = "\n".join(lines)
+    text = "\n".join(lines).translate(_STRAIGHT_QUOTES)
     opening = next((each for each in _LIST.finditer(text) if not is_key(plain_key(each["key"] or ""))), None)
     literal = _LITERAL.match(text, opening.start("list")) if opening else None
     if not (opening and literal and literal["close"]):
@@ -228,7 +258,7 @@ def _listed_rows(lines: list[str], source: str) -> tuple[list[Line], range]:
         raise LevelError(TOO_LARGE, source, first)
     listed = range(first, first + code.count("\n") + 1)
     if not re.match(r"[ \t)},;]*+(?:#|$)", text[literal.end("close") :], re.MULTILINE):
-        raise LevelError("only the list can be read; delete the code that follows it", source, listed[-1])
+        raise LevelError(_ONLY_THE_LIST, source, listed[-1])
     try:
         items = ast.parse(code, mode="eval").body
         rows = [(item.lineno, ast.literal_eval(item)) for item in getattr(items, "elts", [])]

@@ -86,9 +86,15 @@ def _grid(layout: Layout, source: str) -> tuple[str, ...]:
     for row in rows:
         if (column := row.stranger(layout.tiles)) is not None:
             raise LevelError(_unknown_tile(row.text[column]), source, row.number, column + 1)
-    for row in rows:
-        if fault := _shape_fault(row, width, alone=len(rows) == 1):
-            raise LevelError(fault[0], source, row.number, fault[1] + 1)
+    _check_no_cell_is_empty(rows, source)
+    if odd := next((row for row in rows if len(row.cells) != width), None):
+        tiles = "1 tile" if len(odd.cells) == 1 else f"{len(odd.cells)} tiles"
+        hint = " (a space is not a tile: write F or . for floor)" if " " in odd.value else ""
+        problem = f"this row has {tiles} where others have {width}; make them equal{hint}"
+        raise LevelError(problem, source, odd.number, odd.end + 1)
+    if len(rows) == 1 and 1 < len(rows[0].words) < width:
+        problem = "this could be one row or several; put each row on a line of its own"
+        raise LevelError(problem, source, rows[0].number, rows[0].start + 1)
     if second := _second_map(rows):
         raise LevelError("a second map seems to begin here; delete it, or close the gap", source, second.number)
     return tuple(row.tiles for row in rows)
@@ -114,16 +120,14 @@ def _unknown_tile(character: str) -> str:
     )
 
 
-def _shape_fault(row: Line, width: int, *, alone: bool) -> tuple[str, int] | None:
-    """What is wrong with a row of known tiles, and where."""
-    if gap := re.search(r"[\w.#][ \"]*+[,;\t][ \"]*+([,;\t])[\s,;\"]*+[\w.#]", row.value):
-        return "this cell is empty; write F for floor", row.start + gap.start(1)
-    if len(row.cells) != width:
-        hint = " (a space is not a tile: write F or . for floor)" if " " in row.value else ""
-        return (
-            f"this row has {len(row.cells)} tiles where others have {width}; make them equal{hint}",
-            row.end,
-        )
-    if alone and 1 < len(row.words) < width:
-        return "this could be one row or several; put each row on a line of its own", row.start
-    return None
+def _check_no_cell_is_empty(rows: list[Line], source: str) -> None:
+    """A spreadsheet may have empty columns on either side of the map, but no empty cell within it."""
+    sheet = [re.split("[,;\t]", row.text[: row.end]) for row in rows]
+    filled = [[index for index, cell in enumerate(cells) if cell.strip(' "')] for cells in sheet]
+    # A whole row in one cell is just indented text, and says nothing about columns.
+    used = [index for row, its in zip(rows, filled, strict=True) if its[1:] or not row.cells[1:] for index in its]
+    within = set(range(min(used), max(used) + 1)) if used else set()
+    for row, cells, its in zip(rows, sheet, filled, strict=True):
+        if empty := within.intersection(range(len(cells))).difference(its):
+            column = sum(len(cell) + 1 for cell in cells[: min(empty)]) + 1
+            raise LevelError("this cell is empty; write F for floor in every empty cell", source, row.number, column)

@@ -9,6 +9,7 @@ from typing import Any
 
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import (
+    KINDS,
     LARGEST_REWARD,
     OPTIONS,
     check_number,
@@ -54,10 +55,22 @@ def read_value(key: str, text: str) -> Any:
         return _READERS[key](text)
     if key == "policy" and not re.fullmatch(r"[A-Za-z0-9_-]+", text):
         raise GridlabError(f"policy must be one word, such as learned, not {text!r:.40}")
+    if KINDS.get(key) is int:
+        return check_option(key, re.sub(r",(?=\d{3}\b)", "", text))  # 10,000
     if key in OPTIONS:
-        return check_option(key, text)
-    fix = did_you_mean(key, KEYS) or "; if this line is a note, begin it with '# '"
+        return check_option(key, "-".join(text.split()) if OPTIONS[key].choices else text)  # "Q learning"
+    if key.upper() in OWN_LETTERS and re.match(r"\W?\d", text):
+        raise GridlabError(f"to define a tile of your own, write 'tile {key.upper()}: {text:.40}'")
+    fix = did_you_mean(key, KEYS) or "; if this line is a title or a note, begin it with '# '"
     raise GridlabError(f"there is no setting called {key!r}{fix}")
+
+
+def read_share(key: str, text: str) -> float:
+    """`0.2`, `20%` and `1/5` are the same."""
+    with suppress(GridlabError, ZeroDivisionError):
+        above, slash, below = re.sub("%$", "/100", text).partition("/")
+        return float(check_number(key, _reward(key, above) / (_reward(key, below) if slash else 1), 0, 1))
+    raise GridlabError(f"{key} must be from 0 to 1, such as 0.2 or 20%, not {text!r:.40}")
 
 
 def with_values(grid: tuple[str, ...], values: dict[str, Any]) -> Level:
@@ -112,11 +125,9 @@ def _own_tile(letter: str, text: str) -> OwnTile:
 def _slippery(text: str) -> float:
     with suppress(GridlabError):
         return GYMNASIUM_SLIP if check_yes_or_no("slippery", text) else 0.0
-    with suppress(GridlabError, ZeroDivisionError):
-        above, slash, below = re.sub("%$", "/100", text).partition("/")
-        chance = _reward("slippery", above) / (_reward("slippery", below) if slash else 1)
-        return float(check_number("slippery", chance, 0, 1))
-    raise GridlabError(f"slippery must be yes, no, or a chance from 0 to 1 such as 0.2, not {text!r:.40}")
+    with suppress(GridlabError):
+        return read_share("slippery", text)
+    raise GridlabError(f"slippery must be yes, no, or a chance from 0 to 1 such as 0.2 or 20%, not {text!r:.40}")
 
 
 def _cliff(text: str) -> str:

@@ -114,7 +114,7 @@ def _with_value(line: Line, value: str) -> str:
 
 
 def _after_code(text: str) -> str:
-    return re.sub(r"""^(?:"[^"]*+"|'[^']*+'|[^#])*""", "", text)
+    return re.sub(r"""^(?:"[^"]*+"|'[^']*+'|“[^”]*+”|‘[^’]*+’|[^#])*""", "", text)
 
 
 def _note_in(rest: str) -> list[str]:

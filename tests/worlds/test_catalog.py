@@ -40,9 +40,7 @@ def best_first_move(name, gamma):
     return world.action_names[q[world.start.argmax()].argmax()]
 
 
-@pytest.mark.parametrize(
-    ("name", "hasty", "patient"), [("two-prizes", "left", "right"), ("two-ways", "right", "up")]
-)
+@pytest.mark.parametrize(("name", "hasty", "patient"), [("two-prizes", "left", "right"), ("two-ways", "right", "up")])
 def test_the_discount_decides_which_way_is_best(name, hasty, patient):
     assert [best_first_move(name, gamma) for gamma in (0.8, 0.99)] == [hasty, patient]
 
@@ -64,8 +62,14 @@ def test_a_folder_does_not_hide_a_level_of_its_name(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("clif", "did you mean 'cliff'"), ("z" * 300, "gridlab levels"), ("a\0", "no level"), (".", "folder")],
-    ids=["typo", "long", "null", "folder"],
+    [
+        ("clif", "did you mean 'cliff'"),
+        ("z" * 300, "gridlab levels"),
+        ("a\0", "no level"),
+        (".", "folder"),
+        ("Taxi-v4", r"gymnasium\.make\('Taxi-v4'\)"),
+    ],
+    ids=["typo", "long", "null", "folder", "environment"],
 )
 def test_an_unknown_level_is_refused_with_a_hint(name, words):
     with pytest.raises(GridlabError, match=words):

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from gridlab.cli import main
 from gridlab.core.errors import GridlabError
+from gridlab.worlds.catalog import load_level
 from gridlab.worlds.generate import random_lake
 from gridlab.worlds.grid import build_world
 
@@ -33,3 +35,8 @@ def test_the_seed_decides_the_lake():
 def test_bad_arguments_are_named(arguments, words):
     with pytest.raises(GridlabError, match=words):
         random_lake(*arguments)
+
+
+def test_the_command_takes_holes_as_a_percentage(tmp_path):
+    assert main(["new", str(tmp_path / "a.txt"), "--size", "10", "--holes", "30%"]) == 0
+    assert load_level(tmp_path / "a.txt").count("H") == 30

@@ -80,3 +80,7 @@ def test_a_comment_that_a_new_tile_would_turn_into_a_row_stays_a_comment():
     text = level_text(level, "# cabbage\nSFFFG\n")
     assert parse_level(text) == level
     assert "# cabbage" in text
+
+
+def test_a_wall_between_curly_quotes_is_not_kept_as_a_comment():
+    assert level_text(Level(("SFF", "FHG")), "[“S#F”, “FHG”]") == "SFF\nFHG\n"
