@@ -1,6 +1,7 @@
 """Unsaved levels, kept in the user's folder until they are saved or discarded."""
 
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -60,6 +61,15 @@ def stashed_drafts() -> list[Stashed]:
 
 def newest_edit_of(path: Path | None) -> Stashed | None:
     return next(filter(None, (read_stashed(file, lambda its: its == path) for file in stash_files())), None)
+
+
+def has_unsaved_work(path: str | os.PathLike[str]) -> bool:
+    """Whether the editor holds changes to this file. It is quick, because it reads no map."""
+    for file in stash_files():
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if json.loads(file.read_bytes())["path"] == os.path.realpath(path):
+                return True
+    return False
 
 
 def discard(key: str) -> None:

@@ -2,7 +2,7 @@ import pytest
 
 from gridlab.core.errors import GridlabError
 from gridlab.lab.editing import MOST_UNDOS, Draft, WouldOverwrite
-from gridlab.lab.stash import discard, stashed_drafts
+from gridlab.lab.stash import discard, has_unsaved_work, stashed_drafts
 from gridlab.worlds import catalog
 from gridlab.worlds.catalog import load_level, user_levels
 from gridlab.worlds.folders import user_folder
@@ -205,3 +205,15 @@ def test_a_file_that_does_not_exist_yet_opens_blank(tmp_path):
     draft = Draft.open(tmp_path / "new.txt")
     assert load_level(draft.save()) == draft.level
     assert draft.level.name == "new"
+
+
+def test_a_file_has_unsaved_work_from_stashing_until_saving(draft, path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    assert not has_unsaved_work(path)
+    draft.paint("H", (1, 1))
+    draft.stash()
+    (user_folder("drafts") / "broken.json").write_text("[")
+    assert has_unsaved_work(path.name)
+    assert not has_unsaved_work("other.txt")
+    draft.save()
+    assert not has_unsaved_work(path)
