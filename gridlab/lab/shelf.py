@@ -47,7 +47,7 @@ class Item:
     def _read(self) -> Cover:
         if isinstance(self.source, str):
             return Cover(RULES[self.source].name, RULES[self.source].description)
-        return _draft_cover(self.source) if self.is_draft else _level_cover(self.source)
+        return _draft_cover(self.source) if self.is_draft else _level_cover(self.source, self.is_own)
 
 
 def shelf() -> list[Item]:
@@ -56,7 +56,7 @@ def shelf() -> list[Item]:
     return [*map(Item, shipped_levels()), *map(Item, RULES), *drafts, *own]
 
 
-def _level_cover(path: Path) -> Cover:
+def _level_cover(path: Path, is_own: bool) -> Cover:
     try:
         text = read_text(path)
         level = parse_unfinished(text, path.name)
@@ -65,7 +65,9 @@ def _level_cover(path: Path) -> Cover:
     if problem := why_unfinished(level):
         return Cover(level.name or path.stem, f"Not finished: {problem}.", level, "unfinished")
     about = description(text) if text.lstrip().startswith(("#", "//")) else ""  # it reads the map again
-    return Cover(level.name or path.stem, about or f"{_size(level)}, in {path.name}", level)
+    if is_own:  # a copy has the name and description of its original
+        about = f"{path.name}, {_size(level)}. {about}".rstrip()
+    return Cover(level.name or path.stem, about, level)
 
 
 def _draft_cover(file: Path) -> Cover:

@@ -7,15 +7,21 @@ from dataclasses import replace
 import numpy as np
 
 from gridlab.core.evaluation import evaluate, random_policy
+from gridlab.core.path import likeliest_route
 from gridlab.core.solver import best_success_rate
 from gridlab.core.work import Task, Work
+from gridlab.lab.grading import Optimum, optimum
+from gridlab.lab.options import choose_settings
+from gridlab.lab.words import number, percent
 from gridlab.worlds.grid import GridWorld, build_world
-from gridlab.worlds.level import CLIFF, START, Level
+from gridlab.worlds.level import CLIFF, HOLE, START, Level
 from gridlab.worlds.reader import why_unfinished
 
 WORKER = ThreadPoolExecutor(max_workers=1)  # for what cannot be cut into slices
 _MOST_TILES_AT_ONCE = 1200
 _PAUSE = 0.3  # seconds without an edit before work on a large level begins
+_HOPELESS = 0.01  # where the best play wins less often, the rewards are not what is wrong
+_TILE_WORDS = {HOLE: "a hole", CLIFF: "the cliff"}
 
 
 def is_large(level: Level) -> bool:
@@ -42,6 +48,31 @@ def shortest_route(world: GridWorld) -> list[int]:
     return route[::-1]
 
 
+def why_it_fails(world: GridWorld, best: Optimum) -> Work[str]:
+    """What the optimal policy does in place of reaching the goal."""
+
+    def tile_of(outcome: int) -> str:
+        letter = str(world.tiles[world.entered[outcome]])
+        return _TILE_WORDS.get(letter, f"tile {letter}")
+
+    policy, score = best.solution.policy, best.score
+    if score.timeout_rate > (1 - (score.success_rate or 0)) / 2:  # most of its failures never end
+        income = world.reward * ((policy.ravel()[world.pair] > 0) & ~world.ends & world.reachable[world.state])
+        if income.max() > 0 and score.expected_return > 0:
+            if income.max() == world.level.step_reward:
+                return "Every step pays, so it walks for ever. Make the step reward 0 or less."
+            return f"It returns for ever to {tile_of(int(income.argmax()))}, which pays on every visit."
+        if best.route and best.route.ending == "loop":
+            return "It stays away, because going to the goal costs more than it pays."
+        return "It takes a slow way, and runs out of time. Raise the step limit."
+    losing = replace(world, success=world.ends & ~world.success)
+    last = (yield from likeliest_route(losing, policy, score)).outcomes[-1]
+    if world.reward[last] <= 0 < best.solution.value:
+        return f"It risks {tile_of(last)} to be paid sooner."
+    reward = number(world.reward[last])
+    return f"Ending in {tile_of(last)}, for a reward of {reward}, pays better than going to the goal."
+
+
 class Survey:
     """Of one level. Each figure is None until it is known, and for good if the level has a `problem`."""
 
@@ -52,13 +83,15 @@ class Survey:
         self.route: list[int] | None = None
         self.best_success_rate: float | None = None
         self.random_success_rate: float | None = None
+        self.temptation = ""  # why the optimal policy wins far less often than the best play, if it does
         self._tasks: list[Task[None]] = []
+        self._last_task: list[Task[None]] = []  # it waits for the others
         self._setting_up: Future[None] | None = None
         self._begin_at = time.perf_counter() + _PAUSE
 
     @property
     def busy(self) -> bool:
-        return not self.problem and None in (self.route, self.best_success_rate, self.random_success_rate)
+        return not self.problem and (self.route is None or not all(task.done for task in self._tasks + self._last_task))
 
     def is_of(self, level: Level) -> bool:
         return level is self.level or replace(level, name=self.level.name) == self.level
@@ -66,7 +99,7 @@ class Survey:
     def work_until(self, deadline: float) -> None:
         if self.busy and self._is_set_up():
             self._tasks = [task for task in reversed(self._tasks) if not task.done]  # they take turns
-            for task in self._tasks:
+            for task in self._tasks or self._last_task:
                 if time.perf_counter() < deadline:
                     task.work_until(deadline)
 
@@ -85,8 +118,12 @@ class Survey:
         world = build_world(self.level)
         route = shortest_route(world)
         if 0 < len(route) <= world.max_steps:
+            gamma = choose_settings(world, {"policy": "learned"}).settings.gamma
             self._tasks = [Task(self._find_best(world)), Task(self._walk_at_random(world))]
-            for task in self._tasks * 2:  # their first pieces prepare tables
+            solving = optimum(world, gamma, world.max_steps)
+            next(solving)  # the first piece of each calculation prepares its tables
+            self._last_task = [Task(self._weigh_rewards(world, solving))]
+            for task in self._tasks * 2:
                 task.work_until(0)
         else:
             self.best_success_rate = self.random_success_rate = 0.0
@@ -94,6 +131,14 @@ class Survey:
 
     def _find_best(self, world: GridWorld) -> Work[None]:
         self.best_success_rate = yield from best_success_rate(world, world.max_steps)
+
+    def _weigh_rewards(self, world: GridWorld, solving: Work[Optimum]) -> Work[None]:
+        if (possible := self.best_success_rate or 0) < _HOPELESS:
+            return
+        best = yield from solving
+        if (success := best.score.success_rate or 0) < possible / 2:
+            cause = yield from why_it_fails(world, best)
+            self.temptation = f"The optimal policy for γ = {best.solution.gamma:g} wins {percent(success)}. {cause}"
 
     def _walk_at_random(self, world: GridWorld) -> Work[None]:
         score = yield from evaluate(world, random_policy(world), world.max_steps)

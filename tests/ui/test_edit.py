@@ -15,6 +15,7 @@ from gridlab.ui.views.prospects import figures, verdict
 from gridlab.worlds.catalog import find_level, load_level, user_levels
 from gridlab.worlds.grid import build_world
 from gridlab.worlds.level import Level
+from gridlab.worlds.reader import parse_level
 
 TEXT = "# My pond\nalpha: 0.3\n\nSFFF  # the shore\nFFFF\nFFFG\n"
 GRID = ("SFFF", "FFFF", "FFFG")
@@ -159,6 +160,58 @@ def test_the_figures_follow_the_painting(window):
     assert shown(app) == ("The goal cannot be reached", "none", "0%", "0%")
     paint(app, "F", (3, 3))
     assert shown(app) == ("Not finished yet", "—", "—", "—")
+
+
+def test_a_hole_that_is_cheaper_than_the_walk_is_pointed_out(window):
+    app = window("cliff", screen="edit")
+    assert shown(app)[0] == "The goal can be reached"
+    paint(app, "H", (0, 0))
+    assert shown(app)[:3] == ("The best-paid play mostly fails", "13 steps", "100%")
+    assert "γ = 0.99 wins 0%. Ending in a hole, for a reward of 0," in app.screen.desk.survey.temptation
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("tile $: 1\nS$FG", "for ever to tile $"),
+        ("tile $: 1\nslippery: 0.2\nS$FFFG", "for ever to tile $"),
+        ("step_reward: 1\nSFG", "Every step pays"),
+        ("tile M: -5\nSMG", "costs more than it pays"),
+        ("tile T: 5 end\nslippery: 0.2\nTSG", "tile T, for a reward of 5"),
+        ("gamma: 0.1\nslippery: 0.5\nFFFFF\nFHHHF\nSFFFG\nFHHHF", "risks a hole"),
+    ],
+)
+def test_the_cause_is_named_when_the_rewards_lead_elsewhere(text, words):
+    assert words in surveyed(parse_level(text)).temptation
+
+
+@pytest.mark.parametrize("name", ["lake-8x8-slippery", "cliff-slippery", "cliff-deadly", "two-ways", "two-prizes"])
+def test_sound_rewards_get_no_warning(name):
+    assert not surveyed(load_level(name)).temptation
+
+
+def test_the_wind_of_each_column_can_be_told_apart_and_changed(app):
+    app.click("wind")
+    assert app.app.ui.typing.text == "0, 0, 0, 0"
+    app.press("End", "Backspace")
+    app.type("2")
+    app.press("Enter")
+    assert app.screen.draft.level.wind == (0, 0, 0, 2)
+
+
+def test_the_start_label_is_on_top_of_the_penguin_and_the_path(window):
+    app = window("cliff", screen="edit")
+
+    def label():
+        app.settle()
+        ui, cell = app.app.ui, app.screen.easel.board.geometry.cell(3, 0)
+        return pygame.image.tobytes(
+            ui.surface.subsurface(ui.rect(cell.moved(7, 5)._replace(width=30, height=10))), "RGB"
+        )
+
+    with_path = label()
+    app.press("P")
+    assert label() == with_path
 
 
 def test_the_chances_match_sums_by_hand():

@@ -55,6 +55,12 @@ def test_an_own_level_with_a_shipped_name_is_the_one_that_opens(window, own):
     assert app.bench.world.level.grid == ("SFG",)
 
 
+def test_a_copy_of_a_shipped_level_shows_its_file(own):
+    own("mine.txt", find_level("cliff").read_text())
+    original, copy = (item.cover for item in shelf.shelf() if item.cover.name == "Cliff Walk")
+    assert copy.about == f"mine.txt, 4×12. {original.about}"
+
+
 def test_a_broken_file_shows_its_error_and_opens_nothing(window, own):
     own("bad.txt", "SFX\nFFG")
     app = window()

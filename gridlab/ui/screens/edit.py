@@ -118,7 +118,7 @@ class EditScreen(Screen):
     def draw(self, ui: Ui, box: Box) -> None:
         """All in one panel, so that frames in which nothing changes go to the exact figures."""
         survey = self.desk.survey
-        ui.panel("edit", box, (survey, prospects.figures(survey)), partial(self._draw_all, ui))
+        ui.panel("edit", box, (survey, prospects.figures(survey), survey.temptation), partial(self._draw_all, ui))
 
     def _draw_all(self, ui: Ui, box: Box) -> None:
         commands, (bar, rest) = self.commands(), cut_bar(box)

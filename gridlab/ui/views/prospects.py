@@ -52,6 +52,8 @@ def verdict(survey: Survey, theme: Theme) -> tuple[str, Colour, str]:
         return "The goal cannot be reached", theme.bad, "Every way from the start is blocked. Paint floor to open one."
     if len(route) > survey.level.step_limit:
         return "The goal is too far away", theme.bad, f"An episode is cut off after {limit}. Raise the step limit."
+    if survey.temptation:
+        return "The best-paid play mostly fails", theme.warning, survey.temptation
     if best is not None and best < 0.5:
         return "Even the best play mostly fails", theme.warning, f"{exact} Try wider paths or less slipping."
     if at_random is not None and at_random < _RARE:

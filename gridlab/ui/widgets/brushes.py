@@ -34,6 +34,7 @@ _BRUSHES = {  # key, label, and what it does
 class Brushes:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
+        self._is_icy = True
         self.allows_several = False  # starts or goals; otherwise painting one moves it
         self.strength = 1  # of the wind
         self._chosen = CLIFF if draft.level.count(CLIFF) else HOLE if is_icy(draft.level) else WALL
@@ -84,6 +85,7 @@ class Brushes:
     def draw(self, ui: Ui, box: Box) -> None:
         commands, (heading, rest) = self.commands(), box.cut_top(20, 4)
         ui.heading("Brush", heading.inset(6, 0))
+        self._is_icy = is_icy(self.draft.level)  # once for all the swatches: it reads the whole map
         for brush, (_, _, about) in _BRUSHES.items():
             row, rest = rest.cut_top(_ROW)
             self._draw_brush(ui, row, brush, commands[brush]._replace(help=about))
@@ -95,7 +97,7 @@ class Brushes:
 
     def _draw_swatch(self, ui: Ui, box: Box, brush: str) -> None:
         theme, level = ui.theme, self.draft.level
-        ground = theme.goal if brush == GOAL else theme.ice if is_icy(level) else theme.grass
+        ground = theme.goal if brush == GOAL else theme.ice if self._is_icy else theme.grass
         ui.rounded(box, ground, theme.line, 4)
         if sprite := WIND if brush == WIND else sprite_of(level, brush):
             ui.sprite(sprite, box.centre, box.width - 2)

@@ -18,6 +18,7 @@ from gridlab.worlds.rules import REWARDS, values_of
 from gridlab.worlds.writer import value_text
 
 _LABEL, _CAPTION = 84, 19
+_ROOMY_COLUMNS = 18  # whose wind fits its field with spaces
 _SLIPS = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, GYMNASIUM_SLIP, 0.8, 1)
 _HINTS = {
     "slippery": "The chance of sliding, half to each side. Gymnasium's lakes have 2/3.",
@@ -66,7 +67,8 @@ def draw_rules(ui: Ui, box: Box, draft: Draft) -> None:
     entry, note = row("Step limit").cut_left(100, 10)
     _rule_field(ui, entry, draft, "max_steps", str(level.step_limit))
     ui.text("" if level.max_steps else "automatic, from the size", note, ui.theme.muted, SMALL)
-    _rule_field(ui, row("Wind"), draft, "wind", value_text("wind", wind_of(level)))
+    comma = ", " if level.columns <= _ROOMY_COLUMNS else ","
+    _rule_field(ui, row("Wind"), draft, "wind", comma.join(map(str, wind_of(level))))
     _rule_field(ui, row("Actions"), draft, "actions")
 
 
