@@ -11,6 +11,7 @@ from gridlab.lab.defaults import Kind, look_of, recipe_for
 from gridlab.lab.grading import Grade, Grader
 from gridlab.lab.options import Options, choose_settings, matters
 from gridlab.lab.run import Run, needs_fresh_run
+from gridlab.lab.words import count, percent
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import GOAL
 
@@ -21,6 +22,7 @@ _OVERDUE = 12  # times the wait that a random walker expects: healthy runs get t
 _FADED = 0.05  # of a reward, after discounting
 _SETBACK = 0.25  # of the optimal return
 _ALPHA = ("alpha", "alpha_decay", "alpha_end")
+_EXPLORING = ("epsilon", "epsilon_decay", "epsilon_end")
 
 
 class Diagnosis(NamedTuple):
@@ -67,7 +69,7 @@ def _unreachable(grader: Grader) -> Diagnosis | None:
         return None
     if look_of(world).distance and not world.level.count(GOAL):  # it is played for other prizes
         return None
-    evidence = f"The agent can reach {_count(look_of(world).size, 'tile')}, and no goal."
+    evidence = f"The agent can reach {count(look_of(world).size, 'tile')}, and no goal."
     return Diagnosis("unreachable", evidence, "No setting can help with that.", *_EDIT)
 
 
@@ -80,10 +82,10 @@ def _timeouts(grader: Grader) -> Diagnosis | None:
     if limit < distance:
         evidence, cause = f"The goal is {distance:,} steps away.", "Every episode is cut off before that"
     elif optimum and optimum.score.timeout_rate > 0.5:
-        evidence = f"Even the optimal policy runs out of time in {_percent(optimum.score.timeout_rate)} of games."
+        evidence = f"Even the optimal policy runs out of time in {percent(optimum.score.timeout_rate)} of games."
         cause = "It needs longer"
     elif (_is_starved(grader) or _is_stuck(grader)) and (share := _recent_timeouts(run)) > 0.5:
-        evidence = f"{_percent(share)} of recent episodes ran out of time."
+        evidence = f"{percent(share)} of recent episodes ran out of time."
         cause = "There is too little room to explore"
     else:
         return None
@@ -96,7 +98,7 @@ def _hopeless(grader: Grader) -> Diagnosis | None:
     best = grader.prospects and grader.prospects.best_success_rate
     if best is None or best >= _HOPELESS or grader.run.world.shortest_path is None or not grader.optimum:
         return None
-    evidence = f"Even perfect play reaches the goal in only {_percent(best)} of games."
+    evidence = f"Even perfect play reaches the goal in only {percent(best)} of games."
     return Diagnosis("hopeless", evidence, "The level is too hard for any agent.", *_EDIT)
 
 
@@ -107,9 +109,12 @@ def _goal_not_worth_it(grader: Grader) -> Diagnosis | None:
         return None
     if run.settings.gamma < _usual(run).gamma:
         return _gamma_too_small(run, "Even the optimal policy gives up on it.")
+    if optimum.score.expected_return > 0 and optimum.score.timeout_rate > 0.5:
+        evidence = f"Even the optimal policy runs out of time in {percent(optimum.score.timeout_rate)} of games."
+        return Diagnosis("rewards", evidence, "A reward is paid on every visit, so going in circles pays best.", *_EDIT)
     if optimum.score.expected_return > 0:  # it goes for a better prize
         return None
-    evidence = f"Even the optimal policy reaches the goal in only {_percent(success)} of games."
+    evidence = f"Even the optimal policy reaches the goal in only {percent(success)} of games."
     return Diagnosis("rewards", evidence, "With these rewards, giving up pays better.", *_EDIT)
 
 
@@ -117,7 +122,7 @@ def _no_reward(grader: Grader) -> Diagnosis | None:
     if not _is_starved(grader):
         return None
     run, settings = grader.run, grader.run.settings
-    evidence = f"No reward in {_count(run.episodes, 'episode')}."
+    evidence = f"No reward in {count(run.episodes, 'episode')}."
     if _has_stopped_exploring(run):
         cause = f"ε is down to {run.epsilon:.2g}, so it repeats the same moves and never finds one."
         slowly = {"epsilon": 1.0, "epsilon_decay": "linear", "epsilon_end": 0.1}
@@ -150,7 +155,7 @@ def _gamma(grader: Grader) -> Diagnosis | None:
 
 def _gamma_too_small(run: Run, cause: str) -> Diagnosis:
     gamma, steps, usual = run.settings.gamma, _steps_to_goal(run), _usual(run).gamma
-    worth = _percent(gamma ** (steps - 1))
+    worth = percent(gamma ** (steps - 1))
     evidence = f"At γ = {gamma:g}, a goal {steps:,} steps away counts for {worth} of its reward."
     return Diagnosis("gamma", evidence, cause, *_fix(run, f"Set γ to {usual:g}", {"gamma": usual}, afresh=True))
 
@@ -167,7 +172,7 @@ def _alpha(grader: Grader) -> Diagnosis | None:
         return None
     rates = [mark.success_rate or 0.0 for mark in marks]
     if max(rates) - min(rates) > 0.1:
-        evidence = f"Its success swings between {_percent(min(rates))} and {_percent(max(rates))}."
+        evidence = f"Its success swings between {percent(min(rates))} and {percent(max(rates))}."
     else:
         evidence = f"Its expected return swings between {returns.min():,.4g} and {returns.max():,.4g}."
     cause = f"At α = {run.alpha:.2g}, each stroke of luck overwrites what it knew."
@@ -178,14 +183,18 @@ def _ended_badly(grader: Grader) -> Diagnosis | None:
     run, grade = grader.run, _present_grade(grader)
     if not grade or not _is_stuck(grader):
         return None
-    after, usual = f"After {_count(grade.episodes, 'episode')}", _usual(run)
+    after, usual = f"After {count(grade.episodes, 'episode')}", _usual(run)
     if grade.route.ending == "loop" if grade.route else grade.score.timeout_rate > 0.5:
         kind, evidence = "loop", f"{after} the greedy path goes round in a loop."
     else:
-        kind, evidence = "short", f"{after} it wins {_percent(_finishes(grade.score))} of games."
+        kind, evidence = "short", f"{after} it wins {percent(_finishes(grade.score))} of games."
     if run.settings.gamma == 1 and not look_of(run.world).toll and grade.score.timeout_rate > 0.5:
         fix = _fix(run, f"Set γ to {usual.gamma:g}", {"gamma": usual.gamma}, afresh=True)
         return Diagnosis(kind, evidence, "At γ = 1 dawdling costs nothing, so it never hurries.", *fix)
+    if _explores_too_little(run):
+        cause = f"With ε = {run.epsilon:.2g} it sticks to the first thing that it found."
+        exploring = {name: getattr(usual, name) for name in _EXPLORING if matters(name, usual)}
+        return Diagnosis("epsilon", evidence, cause, *_fix(run, "Explore more", exploring, afresh=True))
     if _is_alpha_large(run):
         cause = f"At α = {run.alpha:.2g}, noise can put a useless move on top."
         return Diagnosis(kind, evidence, cause, *_settle(run))
@@ -219,6 +228,12 @@ def _has_stopped_exploring(run: Run) -> bool:
     if kind is Kind.TOLL:  # the others learn that a move costs before they repeat it
         return settings.agent == "mc"
     return kind is Kind.NEAR and (settings.initial_q < 0 or (settings.ties == "first" and not settings.initial_q))
+
+
+def _explores_too_little(run: Run) -> bool:
+    """It never had more than a little ε, where the automatic settings begin with much more."""
+    settings = run.settings
+    return matters("epsilon", settings) and settings.epsilon <= _LITTLE_EPSILON and _usual(run).epsilon >= 0.1
 
 
 def _is_alpha_large(run: Run) -> bool:
@@ -287,15 +302,5 @@ def _fix(run: Run, label: str, changes: Options, *, afresh: bool = False) -> Fix
 # The words
 
 
-def _percent(share: float) -> str:
-    if 0 < share < 0.0001:
-        return "under 0.01%"
-    return f"{100 * share:.0f}%" if share >= 0.01 else f"{100 * share:.1g}%"
-
-
 def _once_in(chance: float) -> str:
     return f"once in {1 / chance:,.0f} tries" if chance > 1e-9 else "less than once in a billion tries"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)

@@ -22,6 +22,8 @@ def open_window(run: Run, screen: str = "learn", path: Path | None = None, reque
     """Returns when the window is closed. `path` is the level's file, to be read again when it changes."""
     shell = Shell(Workbench(run, path))
     shell.go(screen, request)
+    if screen == "learn":
+        shell.mention_draft()
     start_display()
     window = _new_window()
     app = App(shell, window)

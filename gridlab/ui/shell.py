@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from gridlab.lab.stash import has_unsaved_work
 from gridlab.lab.workbench import Workbench
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Action, Command, Commands
@@ -45,6 +46,13 @@ class Shell:
         """A level or a saved run, in place of the present run."""
         self.replacing_run(lambda: self.bench.open(source), f"Opened {Path(source).stem}.")
         self.dialogs.clear()
+        self.mention_draft()
+
+    def mention_draft(self) -> None:
+        if self.bench.path and has_unsaved_work(self.bench.path):
+            self.say(
+                f"This is {self.bench.path.name} as it was saved. Your unsaved changes to it are in Edit: press 6."
+            )
 
     def replacing_run(self, action: Action, why: str = "A new run.") -> None:
         """Do something that may set the run aside, and say how to get it back if it does."""

@@ -42,8 +42,9 @@ def mended(run, found):
         ("no reward", "Ties go", "lake-8x8", {"ties": "first", "epsilon": 0.1, "episodes": 300}),
         ("epsilon", "ε is down", "lake-8x8", {"ties": "first", "episodes": 300, **EPSILON_GONE}),
         ("epsilon", "ε is down", "lake-4x4", {"initial_q": -1, "epsilon": 0}),
-        ("timeouts", "14 steps away", "lake-8x8", {"max_steps": 10, "episodes": 5000}),
-        ("timeouts", "Even the optimal", "lake-4x4-slippery", {"max_steps": 15}),
+        ("epsilon", "sticks to", "lake-4x4-slippery", {"epsilon": 0}),
+        ("timeouts", "6 steps away", "lake-4x4", {"max_steps": 5}),
+        ("timeouts", "Even the optimal", "lake-4x4-slippery", {"max_steps": 15, "episodes": 4000}),
         ("timeouts", "recent episodes", "maze", {"max_steps": 16}),
         ("gamma", "γ = 0,", "lake-4x4", {"gamma": 0}),
         ("gamma", "γ = 0.3,", "cliff", {"gamma": 0.3, "agent": "sarsa", "episodes": 300}),
@@ -141,3 +142,8 @@ def test_a_healthy_run_stays_quiet_from_first_to_last(source, options):
     for part in range(21):
         run.advance(until_episode=run.settings.episodes * part // 20)
         assert diagnose(grader.finish()) is None
+
+
+def test_a_tile_that_pays_for_ever_is_named():
+    found = verdict(start(Level(("S$FFG",), goal_reward=10, tiles={"$": OwnTile(1)})))
+    assert found.kind == "rewards" and "every visit" in found.cause

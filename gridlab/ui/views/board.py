@@ -48,7 +48,7 @@ class Board:
         def paint(geometry: Geometry) -> None:
             tiles = Tiles(canvas, geometry, np.arange(level.rows * level.columns).reshape(shape))
             tiles.paint(level_scenery(level, canvas.theme))
-            _label_level(tiles, level)
+            label_level(tiles, level)
 
         shows = level.grid, level.wind, level.step_reward, tuple(level.tiles.items())
         return self._show(canvas, box, shape, shows, paint)
@@ -88,7 +88,7 @@ class Board:
             ending[world.entered[outcomes[-1:]]] = True
             tiles.stamp_sprites(scenery_of(world, theme), ending & (world.tiles == GOAL))
         if isinstance(world, GridWorld):
-            _label_level(tiles, world.level)
+            label_level(tiles, world.level)
         if knowledge is None:
             return
 
@@ -107,7 +107,7 @@ class Board:
             marks.draw_numbers(tiles, world, shading, colours, upper_ends.tolist(), alone=alone)
 
 
-def _label_level(tiles: Tiles, level: Level) -> None:
+def label_level(tiles: Tiles, level: Level) -> None:
     """The start, the strength of the wind, and what the user's own tiles pay."""
     canvas, geometry = tiles.canvas, tiles.geometry
     if geometry.size < marks.NUMBERS_FROM:

@@ -1,6 +1,5 @@
 """What a level looks like: each tile's ground colour and sprite."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,24 +12,28 @@ from gridlab.ui.views.shading import Pixels, packed
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.level import CLIFF, GOAL, HOLE, START, WALL, Level
 
-Names = NDArray[np.str_]
+SPRITES = ("", "start", "hole", "goal", "wall", "cliff-edge", "cliff-deep", "prize", "hazard")
 
 
 class Scenery(NamedTuple):
-    """Per state. An empty name means no sprite."""
+    """Per state."""
 
     ground: Pixels
     from_afar: Pixels  # for tiles too small for sprites
-    landmarks: Bools  # those that keep their colour from afar, whatever the overlay
-    textures: Names
-    sprites: Names
-    gusts: NDArray[np.int64]
+    sprites: NDArray[np.uint8]  # places in SPRITES
+    gusts: Bools
+    texture: str  # "ice", "grass" or nothing
+
+    @property
+    def landmarks(self) -> Bools:
+        """They keep their colour from afar, whatever the overlay."""
+        return self.sprites > 0
 
 
 def is_icy(level: Level) -> bool:
     """Lakes are ice. Cliffs, mazes and windy fields are grass."""
-    letters = set("".join(level.grid))
-    return HOLE in letters or not (letters & {CLIFF, WALL} or any(level.wind))
+    letters = "".join(level.grid)
+    return HOLE in letters or not (CLIFF in letters or WALL in letters or any(level.wind))
 
 
 def sprite_of(level: Level, letter: str) -> str:
@@ -40,29 +43,21 @@ def sprite_of(level: Level, letter: str) -> str:
 
 
 def level_scenery(level: Level, theme: Theme) -> Scenery:
-    tiles = np.array(level.grid).view("U1")
-    row, column = np.divmod(np.arange(len(tiles)), level.columns)
-    kind, floor = ("ice", theme.ice) if is_icy(level) else ("grass", theme.grass)
-    far_colours = {
-        HOLE: theme.water,
-        CLIFF: theme.chasm,
-        WALL: theme.stone,
-        GOAL: theme.next,
-        START: theme.accent,
-    }
+    texture, floor = ("ice", theme.ice) if is_icy(level) else ("grass", theme.grass)
+    far_colours = {HOLE: theme.water, CLIFF: theme.chasm, WALL: theme.stone, GOAL: theme.next, START: theme.accent}
     far_colours |= dict.fromkeys(level.tiles, theme.rival)
 
-    ground, from_afar = np.full((2, len(tiles)), packed(floor), np.uint32)
-    ground[tiles == GOAL] = packed(theme.goal)
-    sprites = np.zeros(len(tiles), "U10")
+    # First per letter, and then for all tiles at once.
+    ground, from_afar = np.full((2, 256), packed(floor), np.uint32)
+    sprites = np.zeros(256, np.uint8)
+    ground[ord(GOAL)] = packed(theme.goal)
     for letter, colour in far_colours.items():
-        here = tiles == letter
-        from_afar[here], sprites[here] = packed(colour), sprite_of(level, letter)
-    sprites[(tiles == CLIFF) & (row > 0) & np.roll(tiles == CLIFF, level.columns)] = "cliff-deep"
-    kinds: Sequence[str] = [f"{kind}-{number}" for number in (1, 2, 3)]
-    textures = np.array(kinds)[(row * row * 5 + column * 7 + row * column // 2) % 3]
-    gusts = np.array(level.wind or [0] * level.columns)[column] * (tiles != WALL)
-    return Scenery(ground, from_afar, sprites != "", textures, sprites, gusts)
+        from_afar[ord(letter)], sprites[ord(letter)] = packed(colour), SPRITES.index(sprite_of(level, letter))
+    tiles = np.frombuffer("".join(level.grid).encode(), np.uint8)
+    sprites, cliffs = sprites.take(tiles), tiles == ord(CLIFF)
+    sprites[level.columns :][cliffs[level.columns :] & cliffs[: -level.columns]] = SPRITES.index("cliff-deep")
+    gusts = np.tile(np.array(level.wind or [0] * level.columns) > 0, level.rows) & (tiles != ord(WALL))
+    return Scenery(ground.take(tiles), from_afar.take(tiles), sprites, gusts, texture)
 
 
 @lru_cache(maxsize=4)
@@ -70,5 +65,4 @@ def scenery_of(world: World, theme: Theme) -> Scenery:
     if isinstance(world, GridWorld):
         return level_scenery(world.level, theme)
     plain = np.full(world.states, packed(mix(theme.well, theme.card, 0.2)), np.uint32)
-    nothing = np.zeros(world.states, "U1")
-    return Scenery(plain, plain, nothing != "", nothing, nothing, np.zeros(world.states, np.int64))
+    return Scenery(plain, plain, np.zeros(world.states, np.uint8), np.zeros(world.states, bool), "")

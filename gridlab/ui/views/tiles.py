@@ -12,7 +12,7 @@ from gridlab.core.world import Bools, Ints
 from gridlab.ui import art
 from gridlab.ui.canvas import Canvas
 from gridlab.ui.views.knowledge import any_action
-from gridlab.ui.views.scenery import Scenery
+from gridlab.ui.views.scenery import SPRITES, Scenery
 from gridlab.ui.views.shading import Pixels, Shading, packed, surface_of
 from gridlab.ui.views.sheet import BLANK, DETAILED, Geometry
 from gridlab.worlds.level import DIRECTIONS
@@ -74,19 +74,18 @@ class Tiles:
         del pixels  # which unlocks the surface
         self.canvas.surface.blit(surface, self.corner)
 
-        def sprite(name: str) -> pygame.Surface:
-            return art.sprite(name, self.tile)
-
-        if self.tile >= _TEXTURED:
-            self.stamp(bare & (scenery.textures != ""), scenery.textures, sprite)
-        self.stamp(scenery.gusts > 0, scenery.gusts, lambda _: sprite("wind"))
-        labelled = (scenery.sprites == "start") & ~bare & (self.geometry.size >= LABELLED)  # its ring would be clutter
+        if self.tile >= _TEXTURED and scenery.texture:
+            varieties = _varieties(len(bare))
+            self.stamp(bare, varieties, lambda variety: art.sprite(f"{scenery.texture}-{variety}", self.tile))
+        self.stamp(scenery.gusts, scenery.gusts, lambda _: art.sprite("wind", self.tile))
+        is_start = scenery.sprites == SPRITES.index("start")
+        labelled = is_start & ~bare & (self.geometry.size >= LABELLED)  # its ring would be clutter
         self.stamp_sprites(scenery, scenery.landmarks & ~labelled)
         return colours
 
     def stamp_sprites(self, scenery: Scenery, wanted: Bools) -> None:
         if self.geometry.tile >= DETAILED:
-            self.stamp(wanted, scenery.sprites, lambda name: art.sprite(name, self.tile))
+            self.stamp(wanted, scenery.sprites, lambda number: art.sprite(SPRITES[number], self.tile))
 
     def _paint_from_afar(self, scenery: Scenery, shading: Shading | None) -> Pixels:
         theme, grid = self.canvas.theme, self.grid
@@ -99,6 +98,12 @@ class Tiles:
         size = [round(count * self.geometry.tile) for count in grid.shape[::-1]]
         self.canvas.surface.blit(pygame.transform.scale(surface_of(colours), size), self.corner)
         return colours[..., None]
+
+
+@lru_cache(maxsize=16)
+def _varieties(states: int) -> Ints:
+    """Which of the three textures each tile has: in no order, but always the same."""
+    return np.random.default_rng(0).integers(1, 4, states)
 
 
 @lru_cache(maxsize=16)

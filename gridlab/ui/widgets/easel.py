@@ -9,7 +9,7 @@ from gridlab.ui.box import Box, Point
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.controls import Ui
 from gridlab.ui.views.actors import Actor, draw_actor
-from gridlab.ui.views.board import Board, _label_level
+from gridlab.ui.views.board import Board, label_level
 from gridlab.ui.views.marks import draw_path, outline
 from gridlab.ui.views.sheet import DETAILED, Geometry, sheet_of
 from gridlab.ui.views.tiles import Tiles
@@ -115,4 +115,4 @@ def _draw_route(ui: Ui, geometry: Geometry, survey: Survey) -> None:
         if geometry.tile >= DETAILED:
             ui.sprite("goal", geometry.cell(*world.position(world.entered[route[-1]])).centre, geometry.size)
         draw_actor(ui, world, geometry, Actor(int(world.state[route[0]])))
-        _label_level(Tiles(ui, geometry, sheet_of(world).states), world.level)  # again, on top
+        label_level(Tiles(ui, geometry, sheet_of(world).states), world.level)  # again, on top
