@@ -114,7 +114,7 @@ def recipe_for(world: World, agent: str, kind: Kind | None = None) -> Recipe:
 
 def for_prediction(recipe: Recipe) -> Recipe:
     options = {name: recipe.options[name] for name in ("episodes", "gamma")} | {"sample_averages": True}
-    return Recipe(options, "The policy never changes, so every return is as good as any other, and it averages them all.")
+    return Recipe(options, "The policy never changes, so it averages all the returns with equal weight.")
 
 
 def look_of(world: World) -> Look:

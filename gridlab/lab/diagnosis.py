@@ -130,8 +130,8 @@ def _no_reward(grader: Grader) -> Diagnosis | None:
         return Diagnosis("epsilon", evidence, cause, *_fix(run, "Explore for longer", slowly, afresh=True))
     if look_of(run.world).kind is Kind.NEAR and settings.ties == "first" and matters("ties", settings):
         cause = "Ties go to the first action, so it keeps making the same move."
-        fairly = {"ties": "random", "episodes": max(settings.episodes, _usual(run).episodes)}
-        return Diagnosis("no reward", evidence, cause, *_fix(run, "Break ties at random", fairly))
+        fix = _fix(run, "Break ties at random", {"ties": "random"}, afresh=True)
+        return Diagnosis("no reward", evidence, cause, *fix)
 
     search = recipe_for(run.world, settings.agent, Kind.FAR).options
     aid = "exploring_starts" if "exploring_starts" in search else "initial_q"
@@ -294,7 +294,10 @@ def _longer(run: Run) -> int:
 
 
 def _fix(run: Run, label: str, changes: Options, *, afresh: bool = False) -> Fix:
-    options = {**run.choice.options, **changes}
+    options = dict(run.choice.options)
+    if afresh and run.settings.episodes < _usual(run).episodes:  # or the new run would fail for want of time
+        options["episodes"] = _usual(run).episodes
+    options |= changes
     settings = choose_settings(run.world, options).settings
     return Fix(label, options, afresh or bool(needs_fresh_run(run.settings, settings)))
 

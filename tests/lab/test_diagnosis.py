@@ -47,9 +47,9 @@ def mended(run, found):
         ("timeouts", "Even the optimal", "lake-4x4-slippery", {"max_steps": 15, "episodes": 4000}),
         ("timeouts", "recent episodes", "maze", {"max_steps": 16}),
         ("gamma", "γ = 0,", "lake-4x4", {"gamma": 0}),
+        ("short", "γ = 1", LARGE_LAKE, {"gamma": 1, "episodes": 200}),
         ("gamma", "γ = 0.3,", "cliff", {"gamma": 0.3, "agent": "sarsa", "episodes": 300}),
         ("gamma", "gives up", "two-prizes", {"gamma": 0.5}),
-        ("short", "γ = 1", "lake-8x8", {"gamma": 1, "alpha": 1}),
         ("loop", "look better", "cliff", {"episodes": 10}),
     ],
 )
