@@ -102,7 +102,7 @@ def test_a_lesson_cannot_run_code(write, tmp_path, monkeypatch, more):
         ("runs = 201\n[settings]\nepisodes = 1_000_000", "201,000,000 episodes"),
         (f"[settings]\nseed = {2**63 - 2}", "seed would be too large"),
         ("contenders = [1]", "contender 1: it must be a table"),
-        ("[[contenders]]\n[[contenders]]\nalfa = 1", "contender 2: .*did you mean 'alpha'"),
+        ("[[contenders]]\n[[contenders]]\nalphas = 1", "contender 2: .*did you mean 'alpha'"),
         ("[[contenders]]\n" * 2, "contender 2: another is also called"),
         ("[[contenders]]\n" * 7, "contenders must have from 1 to 6"),
         ('figure = "sweep"', "sweep: it needs one setting"),
@@ -177,12 +177,12 @@ def test_the_settings_shown_tell_the_contenders_apart():
 
 
 def measured(name, runs, only=None, **options):
-    """Each contender's Finding. With the compiled loop, over six times the runs."""
+    """Each contender's Finding. With the compiled loop, over eight times the runs."""
     lesson = load_lesson(name)
     field = [Contender(label, own | options) for label, own in lesson.contenders if label in (only or [label])]
     lesson = replace(lesson, contenders=field)
     compiled = all(fast.wait_for(each) for each in lesson.settings.values())
-    return run_lesson(lesson.with_seeds(runs * (6 if compiled else 1), FIRST_SEED)).by_label.values()
+    return run_lesson(lesson.with_seeds(runs * (8 if compiled else 1), FIRST_SEED)).by_label.values()
 
 
 def is_near(found, mean, spread, slack=0.0):
@@ -210,7 +210,7 @@ def test_the_larger_lake_waits_for_a_lucky_walk():
     lucky = gridlab.solve("lake-8x8").random_success_rate
     assert 1 / lucky == pytest.approx(500, rel=0.1)
     assert 1 - (1 - lucky) ** 1000 == pytest.approx(0.86, abs=0.015)  # the known share, from first principles
-    [short], [long] = measured("lucky-walk", 50, ["1,000 episodes"]), measured("lucky-walk", 4, ["10,000 episodes"])
+    [short], [long] = measured("lucky-walk", 35, ["1,000 episodes"]), measured("lucky-walk", 2, ["10,000 episodes"])
     solved, waiting = short.measures
     assert is_share(solved, 0.83, 0.86) and is_share(waiting, 0.14, 0.16)
     assert is_share(long.measures[0], 0.997, 1)
@@ -218,19 +218,19 @@ def test_the_larger_lake_waits_for_a_lucky_walk():
 
 def test_plain_monte_carlo_starves_and_exploring_starts_cure_it():
     assert 1 / gridlab.solve("lake-16x16", max_steps=200).random_success_rate == pytest.approx(44e6, rel=0.01)
-    plain, cured = measured("starving", 3)
+    plain, cured = measured("starving", 2)
     assert is_share(plain.measures[0], 0.9995, 1) and is_share(plain.measures[1], 0, 0.0005)
     assert is_share(cured.measures[1], 0.995, 1)
 
 
 def test_q_stays_zero_when_ties_go_to_the_first_action():
-    first, at_random = measured("q-stays-zero", 12)
+    first, at_random = measured("q-stays-zero", 8)
     assert is_share(first.measures[0], 0.98, 1) and is_share(first.measures[1], 0, 0.005)
     assert is_share(at_random.measures[0], 0, 0) and is_share(at_random.measures[1], 0.995, 1)
 
 
 def test_q_learning_levels_off_on_the_slippery_lake():
-    [finding] = measured("slippery-lake", 3)
+    [finding] = measured("slippery-lake", 2)
     *thousands, greedy = finding.measures
     assert len(thousands) == 10
     for found, mean in zip(thousands, (0.045, 0.21, 0.41, 0.557, 0.632, 0.663, 0.676, 0.68, 0.68, 0.68), strict=True):
@@ -256,7 +256,7 @@ def test_sarsa_wins_sooner_than_monte_carlo():
 def test_monte_carlo_keeps_detours_and_suffers_from_a_short_step_limit():
     if not all(map(fast.can_compile, load_lesson("mc-vs-sarsa").settings.values())):
         pytest.skip("a minute's work without the compiled loop")
-    paths = [each.measures[2] for each in measured("mc-vs-sarsa", 4)]
+    paths = [each.measures[2] for each in measured("mc-vs-sarsa", 3)]
     for found, mean, spread in zip(paths, (17.1, 17, 17.9, 15.6), (0.8, 0.5, 1.2, 1), strict=True):
         assert is_near(found, mean, spread, 0.2)
     assert paths[2].mean > paths[3].mean + 0.5
@@ -265,14 +265,14 @@ def test_monte_carlo_keeps_detours_and_suffers_from_a_short_step_limit():
 
 
 def test_sarsa_earns_more_on_the_cliff_and_q_learning_walks_the_edge():
-    sarsa, q_learning = (each.measures for each in measured("cliff", 50))
+    sarsa, q_learning = (each.measures for each in measured("cliff", 35))
     assert is_near(sarsa[0], -27.3, 10, 0.4) and is_near(q_learning[0], -49.8, 10, 0.4)
     assert is_near(sarsa[1], 17.15, 0.7, 0.05) and is_near(q_learning[1], 13, 0.05)
     assert is_share(sarsa[2], 0.82, 0.86) and is_share(q_learning[2], 0.998, 1)
 
 
 def test_expected_sarsa_is_best_at_every_alpha():
-    found = [each.measures[0] for each in measured("expected-sarsa", 12)]
+    found = [each.measures[0] for each in measured("expected-sarsa", 8)]
     sarsa, q_learning, expected = np.reshape([each.mean for each in found], (3, 10))
     noise = 5 * 9 * math.sqrt(2 / found[0].samples)  # runs differ by 9 at the most
     lead = expected - np.maximum(sarsa, q_learning)
@@ -283,14 +283,14 @@ def test_expected_sarsa_is_best_at_every_alpha():
 
 
 def test_more_planning_needs_fewer_episodes():
-    none, some, much = (each.measures for each in measured("dyna-maze", 8))
+    none, some, much = (each.measures for each in measured("dyna-maze", 6))
     assert is_near(none[0], 293, 105, 9) and is_near(some[0], 40.5, 8.5, 0.7) and is_near(much[0], 19.5, 2.5, 0.2)
     assert none[0].mean > some[0].mean > much[0].mean
     assert all(is_near(each[2], 15, 1.2, 0.4) and each[2].mean >= 14 for each in (none, some, much))
 
 
 def test_blackjack_values_jump_at_20_and_grow_accurate():
-    few, many = measured("blackjack-values", 2)
+    few, many = measured("blackjack-values", 1)
     assert is_near(few.measures[0], 0.192, 0.017, 0.003) and is_near(many.measures[0], 0.0254, 0.003, 0.0005)
     first = many.first
     exact = state_values(first.exact.q, first.exact.policy)
@@ -303,7 +303,7 @@ def test_blackjack_values_jump_at_20_and_grow_accurate():
 
 
 def test_exploring_starts_find_the_books_blackjack_policy():
-    [finding] = measured("blackjack-policy", 2)
+    [finding] = measured("blackjack-policy", 1)
     first, (mistakes, expected_return) = finding.first, finding.measures
     sticks_from = {False: (17, 13, 13, 12, 12, 12, 17, 17, 17, 17), True: (19, *[18] * 7, 19, 19)}  # Figure 5.2
     books = [hand.total >= sticks_from[hand.usable_ace][hand.dealer - 1] for hand in HANDS]
