@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from gridlab.core.errors import GridlabError
 
 if TYPE_CHECKING:
-    from gridlab.lab.results import Comparison
+    from gridlab.lab.comparing.results import Comparison
     from gridlab.lab.run import Run
     from gridlab.lab.solved import Solved
 
@@ -51,7 +51,7 @@ def compare(
 ) -> Comparison:
     """Train each agent, with each value of `sweep`, on `runs` seeds, using all cores."""
     from gridlab.core.settings import OPTIONS
-    from gridlab.lab import compare as comparing
+    from gridlab.lab.comparing import compare as comparing
     from gridlab.lab.opening import open_world
 
     _check_keywords("compare", options, [*OPTIONS, "agents", "runs", "sweep", "workers"])

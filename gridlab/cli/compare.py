@@ -10,8 +10,8 @@ from gridlab.cli.parser import ALIASES, Parser, learning_options
 from gridlab.cli.report import Report, as_json, number, paragraphs, percent, table
 from gridlab.cli.runs import progress_bar
 from gridlab.core.errors import GridlabError
-from gridlab.lab.averages import Average
-from gridlab.lab.compare import (
+from gridlab.lab.comparing.averages import Average
+from gridlab.lab.comparing.compare import (
     USUAL_AGENTS,
     USUAL_RUNS,
     Comparison,
@@ -21,9 +21,9 @@ from gridlab.lab.compare import (
     compare,
     contenders,
 )
+from gridlab.lab.comparing.results import export_curves
 from gridlab.lab.opening import level_path, open_world
 from gridlab.lab.options import describe
-from gridlab.lab.results import export_curves
 from gridlab.lab.words import count
 
 
@@ -129,6 +129,6 @@ def _record(result: Result) -> dict[str, Any]:
 
 
 def _draw(comparison: Comparison, path: Path) -> None:
-    from gridlab.ui.comparison_picture import save_comparison_picture
+    from gridlab.ui.exports.comparison import save_comparison_picture
 
     save_comparison_picture(comparison, path)

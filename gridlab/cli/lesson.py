@@ -11,10 +11,10 @@ from gridlab.cli.parser import Parser
 from gridlab.cli.report import Report, as_json, paragraphs, table
 from gridlab.cli.runs import progress_bar
 from gridlab.core.errors import GridlabError
-from gridlab.lab.lesson_file import Lesson, read_lesson
-from gridlab.lab.lesson_run import Finding, Findings, run_lesson
-from gridlab.lab.lesson_words import MARGIN_KEY, results_table, seeds_words, settings_lines
-from gridlab.lab.lessons import load_lesson, shipped_lessons, user_lessons
+from gridlab.lab.lessons.catalog import load_lesson, shipped_lessons, user_lessons
+from gridlab.lab.lessons.file import Lesson, read_lesson
+from gridlab.lab.lessons.run import Finding, Findings, run_lesson
+from gridlab.lab.lessons.words import MARGIN_KEY, results_table, seeds_words, settings_lines
 from gridlab.lab.run import new_run
 from gridlab.worlds.folders import user_folder
 
@@ -122,6 +122,6 @@ def _open(lesson: Lesson) -> None:
 
 
 def _draw(lesson: Lesson, findings: Findings, path: Path) -> None:
-    from gridlab.ui.lesson_picture import save_lesson_picture
+    from gridlab.ui.exports.lesson import save_lesson_picture
 
     save_lesson_picture(lesson, findings, path)

@@ -46,7 +46,7 @@ def _solve(source: str, options: dict[str, Any]) -> Solved:
 
 
 def _draw(solved: Solved, path: Path) -> None:
-    from gridlab.ui.pictures import save_solution_picture
+    from gridlab.ui.exports.pictures import save_solution_picture
 
     save_solution_picture(solved.world, solved.solution, path)
 

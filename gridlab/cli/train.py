@@ -90,12 +90,12 @@ def _what_was_kept(learner: Run, episodes: int, outputs: Outputs) -> list[str]:
 
 
 def _draw(learner: Run, path: Path) -> None:
-    from gridlab.ui.pictures import save_run_picture
+    from gridlab.ui.exports.pictures import save_run_picture
 
     save_run_picture(learner, path)
 
 
 def _film(learner: Run, path: Path) -> None:
-    from gridlab.ui.films import save_learning_gif
+    from gridlab.ui.exports.films import save_learning_gif
 
     save_learning_gif(learner, path)

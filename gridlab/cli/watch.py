@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> Report:
 
         open_window(player, "watch", path)
         return Report()
-    from gridlab.ui.films import save_replay_gif
+    from gridlab.ui.exports.films import save_replay_gif
 
     outputs.write("gif", lambda path: save_replay_gif(player, path))
     return Report(paragraphs(score_rows(player, player.score), outputs.lines()), outputs.problems)

@@ -5,7 +5,7 @@ import time
 from gridlab import fast
 from gridlab.core.trainer import NEVER, Stretch, Trainer
 
-WORTH_COMPILING = 1.0  # seconds of plain Python still to go; loading the compiled loop takes about half that
+_LONG = 1.0  # seconds of plain Python still to go; loading the compiled loop takes about half that
 _WARM_UP = 0.1  # seconds, before the time to go is judged
 
 
@@ -34,7 +34,11 @@ class Pace:
     def compile_if_worth_it(self) -> None:
         """For work without a window: this may stop for half a second to load the compiled loop."""
         trainer = self._trainer
-        if trainer.compiled_loop is None and self.seconds > _WARM_UP:
-            done = max(trainer.position.episodes, 1) / trainer.settings.episodes
-            if self.seconds * (1 / done - 1) > WORTH_COMPILING or self.seconds > WORTH_COMPILING:
-                fast.prepare(trainer.settings)
+        done = max(trainer.position.episodes, 1) / trainer.settings.episodes
+        if trainer.compiled_loop is None and (worth_compiling(self.seconds, done) or self.seconds > _LONG):
+            fast.prepare(trainer.settings)
+
+
+def worth_compiling(seconds: float, share_done: float) -> bool:
+    """Whether a job that has taken this long so far has enough still to go."""
+    return seconds > _WARM_UP and seconds * (1 / share_done - 1) > _LONG

@@ -32,13 +32,10 @@ from gridlab.ui.theme import load_theme, remember_theme
 from gridlab.ui.widgets import notices
 
 LAYOUT_SIZE = (1280, 800)  # the least room, in layout units, that a screen gets
-FRAME = 1 / 60
+FRAME = 0.015  # seconds: a little under a sixtieth, since the last piece of work may overrun
 POLL = 0.1  # seconds between looks at the level's file
 _HINT_DELAY, _SECOND_THOUGHTS = 0.5, 30  # seconds
-_SLACK, _LEAST_WORK = (
-    0.001,
-    0.003,
-)  # of a frame: kept for work that overruns, and given however slow drawing is
+_LEAST_WORK = 0.003  # seconds, in every other frame, however slow drawing is
 SCREENS: dict[str, type[Screen]] = {
     "learn": LearnScreen,
     "watch": WatchScreen,
@@ -63,6 +60,7 @@ class App:
         self._warned_at = -math.inf  # the frame in which quitting was refused
         self._stale = True  # all of the window is to be drawn
         self._was_busy = False
+        self._owed_seconds = 0.0  # of a frame that had no time left for work
         self._repeat = KeyRepeat()
         self._floats_changed = False
         self._floats: object = None
@@ -104,9 +102,13 @@ class App:
             self._follow_shell()
         self._draw_if_needed()
 
-        deadline = max(began + FRAME - _SLACK, time.perf_counter() + _LEAST_WORK)
         dialog = self.shell.dialogs[-1] if self.shell.dialogs else None
         self._was_busy = self.screen.busy or bool(dialog and dialog.busy)
+        least = time.perf_counter() + _LEAST_WORK
+        if least > began + FRAME and not self._owed_seconds:
+            self._owed_seconds = seconds
+            return
+        deadline, seconds, self._owed_seconds = max(began + FRAME, least), seconds + self._owed_seconds, 0.0
         with self._reporting():
             if dialog and dialog.busy:
                 dialog.update(deadline)
@@ -180,6 +182,8 @@ class App:
             self._press(key_name(event))
         elif event.type == pygame.TEXTINPUT and ui.typing:
             ui.typing.type(event.text)
+        elif event.type == pygame.DROPFILE and event.file.lower().endswith(".toml"):
+            self.shell.go("lessons", Path(event.file))
         elif event.type == pygame.DROPFILE:
             self.screen.open_file(Path(event.file))
         elif event.type == pygame.WINDOWLEAVE and not ui.held:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pygame
 
-from gridlab.lab.editing import Draft
+from gridlab.lab.editor.draft import Draft
 from gridlab.lab.opening import open_world
 from gridlab.lab.run import Run, new_run
 from gridlab.lab.workbench import Workbench

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from gridlab.lab.stash import has_unsaved_work
+from gridlab.lab.editor.stash import has_unsaved_work
 from gridlab.lab.workbench import Workbench
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Action, Command, Commands

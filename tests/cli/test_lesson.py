@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image
 
-from gridlab.lab.lessons import TEACHING_ORDER
+from gridlab.lab.lessons.catalog import TEACHING_ORDER
 from gridlab.worlds.folders import user_folder
 
 HEAD = 'title = "Mine"\nlook_for = "Anything."\nruns = 2\nlevel = "cliff"\n'

@@ -11,13 +11,13 @@ import pytest
 
 import gridlab
 from gridlab import GridlabError
-from gridlab.lab import workers
-from gridlab.lab.averages import student_t
-from gridlab.lab.compare import BackgroundComparison, Contender, choices_for, compare, contenders
+from gridlab.lab.comparing import workers
+from gridlab.lab.comparing.averages import student_t
+from gridlab.lab.comparing.compare import BackgroundComparison, Contender, choices_for, compare, contenders
+from gridlab.lab.comparing.results import Result
+from gridlab.lab.comparing.trial import Trial, bin_edges
 from gridlab.lab.opening import open_world
 from gridlab.lab.options import choose_settings
-from gridlab.lab.results import Result
-from gridlab.lab.trial import Trial, bin_edges
 from gridlab.worlds.generate import random_lake
 
 PLAIN = {"episodes": 60, "alpha": 0.5, "epsilon": 0.2, "gamma": 0.9, "textbook": True}
@@ -31,8 +31,7 @@ def learn(q, state, action, reward, next_state, next_action, terminated, alpha, 
 @pytest.fixture
 def always_long(monkeypatch):
     """Even a tiny job is handed to the workers."""
-    monkeypatch.setattr(workers, "_WARM_UP", -1)
-    monkeypatch.setattr(workers, "WORTH_COMPILING", -1)
+    monkeypatch.setattr(workers, "worth_compiling", lambda seconds, share_done: True)
 
 
 def bits(comparison):
@@ -126,7 +125,7 @@ def test_a_students_agent_runs_in_workers_and_its_fault_names_the_line(always_lo
 def test_a_short_job_loads_neither_joblib_nor_numba():
     code = "import gridlab, sys; gridlab.compare('lake-4x4', runs=2, episodes=5); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "gridlab.lab.workers" in modules and not {"joblib", "numba", "pygame"} & set(modules)
+    assert "gridlab.lab.comparing.workers" in modules and not {"joblib", "numba", "pygame"} & set(modules)
 
 
 def test_example_6_6_of_sutton_and_barto():
@@ -156,7 +155,7 @@ def test_memory_does_not_grow_with_the_runs():
 
 
 def test_past_a_million_episodes_the_bins_are_a_runs_own(monkeypatch):
-    for module in ("episode_log", "trial"):
+    for module in ("episode_log", "comparing.trial"):
         monkeypatch.setattr(f"gridlab.lab.{module}.MOST_BINS", 100)
     options = PLAIN | {"episodes": 333}
     result = gridlab.compare("cliff", "sarsa", runs=1, **options).results["sarsa"]
@@ -242,3 +241,8 @@ def test_cancelling_keeps_the_partial_result_and_leaves_no_worker(tmp_path):
     background.cancel()
     assert background.done and background.error is None and 0 < background.comparison.runs < 1_000_000
     until(lambda: not any(map(alive, pids())))
+
+
+def test_an_agent_that_learned_nothing_has_no_path():
+    result = gridlab.compare("lake-16x16", "mc", runs=2, textbook=True, episodes=5).results["mc"]
+    assert result.path_lengths == {None: 2}

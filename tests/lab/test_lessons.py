@@ -15,10 +15,10 @@ from gridlab import fast
 from gridlab.core.errors import GridlabError
 from gridlab.core.files import shipped
 from gridlab.core.settings import OPTIONS
-from gridlab.lab.compare import Contender, choices_for
-from gridlab.lab.lesson_run import run_lesson, state_values, wrong_states
-from gridlab.lab.lesson_words import results_table, settings_lines
-from gridlab.lab.lessons import TEACHING_ORDER, find_lesson, load_lesson, shipped_lessons
+from gridlab.lab.comparing.compare import Contender, choices_for
+from gridlab.lab.lessons.catalog import TEACHING_ORDER, find_lesson, load_lesson, shipped_lessons
+from gridlab.lab.lessons.run import run_lesson, state_values, wrong_states
+from gridlab.lab.lessons.words import results_table, settings_lines
 from gridlab.lab.options import matters
 from gridlab.worlds.blackjack import HANDS, STICK
 from gridlab.worlds.folders import user_folder

@@ -7,13 +7,13 @@ import pytest
 from PIL import Image
 
 import gridlab
-from gridlab.lab.compare import Contender, compare, contenders
-from gridlab.lab.lineup import line_up
-from gridlab.lab.naming import title_of
+from gridlab.lab.comparing.compare import Contender, compare, contenders
+from gridlab.lab.comparing.lineup import line_up
+from gridlab.lab.comparing.naming import title_of
 from gridlab.lab.opening import open_world
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import Canvas
-from gridlab.ui.comparison_picture import save_comparison_picture, telling_measure
+from gridlab.ui.exports.comparison import save_comparison_picture, telling_measure
 from gridlab.ui.theme import load_theme
 from gridlab.ui.views.comparison import RETURNS, STEPS, colours_of, draw_comparison_chart, draw_comparison_table
 from gridlab.ui.widgets.lane import arrange_lanes

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gridlab.lab.editing import Draft
-from gridlab.lab.edits import blank_level
-from gridlab.lab.stash import stashed_drafts
-from gridlab.lab.survey import Survey, shortest_route
+from gridlab.lab.editor.draft import Draft
+from gridlab.lab.editor.edits import blank_level
+from gridlab.lab.editor.stash import stashed_drafts
+from gridlab.lab.editor.survey import Survey, shortest_route
 from gridlab.ui.views.prospects import figures, verdict
 from gridlab.worlds.catalog import find_level, load_level, user_levels
 from gridlab.worlds.grid import build_world

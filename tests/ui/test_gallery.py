@@ -1,9 +1,9 @@
 import pygame
 import pytest
 
-from gridlab.lab import shelf
-from gridlab.lab.editing import Draft
-from gridlab.lab.edits import blank_level
+from gridlab.lab.editor import shelf
+from gridlab.lab.editor.draft import Draft
+from gridlab.lab.editor.edits import blank_level
 from gridlab.ui.dialogs.files import FileDialog
 from gridlab.worlds.catalog import find_level, shipped_levels
 from gridlab.worlds.folders import user_folder

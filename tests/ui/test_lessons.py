@@ -1,8 +1,8 @@
 import pytest
 from PIL import Image
 
-from gridlab.lab.lesson_run import run_lesson
-from gridlab.lab.lessons import TEACHING_ORDER, load_lesson
+from gridlab.lab.lessons.catalog import TEACHING_ORDER, load_lesson
+from gridlab.lab.lessons.run import run_lesson
 
 QUICK = 'title = "Quick"\nlook_for = "Anything."\nlevel = "lake-4x4"\nruns = 3\n[settings]\nepisodes = 200\n'
 

@@ -5,14 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from gridlab.core.work import Work
+from gridlab.lab.comparing.lineup import Lineup
+from gridlab.lab.comparing.results import Comparison, export_curves
 from gridlab.lab.keeping import file_stem
-from gridlab.lab.lineup import Lineup
-from gridlab.lab.results import Comparison, export_curves
 from gridlab.ui.commands import Action, Command
-from gridlab.ui.comparison_picture import draw_comparison, draw_lineup
 from gridlab.ui.dialogs.keep import export_dialog
 from gridlab.ui.dialogs.menu import Menu
-from gridlab.ui.pictures import Look, aside, grading, save_page
+from gridlab.ui.exports.comparison import draw_comparison, draw_lineup
+from gridlab.ui.exports.pictures import Look, aside, grading, save_page
 from gridlab.ui.shell import Shell
 from gridlab.ui.views.comparison import Measure
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pygame
 
 from gridlab.core.errors import GridlabError
-from gridlab.lab.editing import Draft, real_path
-from gridlab.lab.edits import blank_level
-from gridlab.lab.shelf import Item, shelf
+from gridlab.lab.editor.draft import Draft, real_path
+from gridlab.lab.editor.edits import blank_level
+from gridlab.lab.editor.shelf import Item, shelf
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands

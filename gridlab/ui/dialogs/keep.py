@@ -8,12 +8,12 @@ from gridlab.core.work import Task, Work
 from gridlab.lab.keeping import file_stem
 from gridlab.lab.saving import needs_agent_file
 from gridlab.lab.tables import export_q, export_returns
-from gridlab.ui import films, pictures
 from gridlab.ui.commands import Action, Command
 from gridlab.ui.controls import Ui
 from gridlab.ui.dialogs.files import FileDialog, save_dialog
 from gridlab.ui.dialogs.frame import draw_frame
 from gridlab.ui.dialogs.menu import Menu
+from gridlab.ui.exports import films, pictures
 from gridlab.ui.shell import Dialog, Shell
 from gridlab.ui.widgets.sliders import progress_bar
 

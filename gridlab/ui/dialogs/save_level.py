@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from gridlab.core.errors import GridlabError
-from gridlab.lab.desk import Desk
-from gridlab.lab.editing import WouldOverwrite
+from gridlab.lab.editor.desk import Desk
+from gridlab.lab.editor.draft import WouldOverwrite
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.dialogs.files import FileDialog
 from gridlab.ui.dialogs.menu import Confirm

@@ -7,8 +7,8 @@ from typing import cast
 
 from gridlab import fast
 from gridlab.core.errors import GridlabError
-from gridlab.lab.compare import Contender
-from gridlab.lab.lineup import (
+from gridlab.lab.comparing.compare import Contender
+from gridlab.lab.comparing.lineup import (
     MOST,
     USUAL_FIELD,
     Lane,
@@ -18,7 +18,7 @@ from gridlab.lab.lineup import (
     line_up,
     with_a_third,
 )
-from gridlab.lab.naming import own_phrases
+from gridlab.lab.comparing.naming import own_phrases
 from gridlab.lab.options import Options
 from gridlab.lab.words import count
 from gridlab.lab.workbench import with_option

@@ -6,9 +6,9 @@ from pathlib import Path
 import pygame
 
 from gridlab.core.errors import GridlabError
-from gridlab.lab.desk import Desk, draft_of
-from gridlab.lab.editing import Draft, real_path
-from gridlab.lab.edits import Cell, blank_level
+from gridlab.lab.editor.desk import Desk, draft_of
+from gridlab.lab.editor.draft import Draft, real_path
+from gridlab.lab.editor.edits import Cell, blank_level
 from gridlab.lab.opening import level_path
 from gridlab.lab.words import percent
 from gridlab.ui.box import Box

@@ -3,17 +3,17 @@
 from functools import partial
 from pathlib import Path
 
-from gridlab.lab.lesson_file import Lesson
-from gridlab.lab.lesson_shelf import Shelf
-from gridlab.lab.lesson_words import MARGIN_KEY, results_table, seeds_words
+from gridlab.lab.lessons.file import Lesson
+from gridlab.lab.lessons.shelf import Shelf
+from gridlab.lab.lessons.words import MARGIN_KEY, results_table, seeds_words
 from gridlab.lab.run import new_run
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.controls import Control, Ui
 from gridlab.ui.dialogs.files import FileDialog
-from gridlab.ui.dialogs.keep import Working
-from gridlab.ui.lesson_picture import lesson_picture
+from gridlab.ui.dialogs.keep import export_dialog
+from gridlab.ui.exports.lesson import lesson_picture
 from gridlab.ui.shell import GAP, Screen, Shell, cut_bar, draw_bar
 from gridlab.ui.views.lesson_figure import LessonFigure, colours_of
 from gridlab.ui.views.lesson_table import draw_results, table_height
@@ -39,11 +39,17 @@ class LessonsScreen(Screen):
     def busy(self) -> bool:
         return False  # the work is another process's, and `poll` brings its news
 
+    @property
+    def level_name(self) -> str:
+        return self.shelf.lesson.world.name if self.shelf.lesson else super().level_name
+
     def enter(self) -> None:
         request = self.shell.requests.pop("lessons", None)
         self.shelf.list_again()
         if isinstance(request, Lesson):
             self.shelf.take(request)
+        elif isinstance(request, Path):
+            self.shelf.choose(request)
         elif self.shelf.lesson is None:
             self.shelf.choose(self.shelf.path)
 
@@ -55,16 +61,13 @@ class LessonsScreen(Screen):
 
     def open_file(self, source: str | Path) -> None:
         """A level or a run would not show here, so it opens in Learn."""
-        if Path(source).suffix.lower() == ".toml":
-            self.shelf.choose(Path(source))
-        else:
-            super().open_file(source)
-            self.shell.go("learn")
+        super().open_file(source)
+        self.shell.go("learn")
 
     def commands(self) -> Commands:
         shelf = self.shelf
         is_open, has_results = shelf.lesson is not None, shelf.findings.runs > 0
-        browse = FileDialog(self.shell, "Open a lesson", (".toml",), self.open_file, Path.cwd())
+        browse = FileDialog(self.shell, "Open a lesson", (".toml",), self.shelf.choose, Path.cwd())
         return {
             "watch": Command(
                 "Space", "Watch it learn", self._watch, "Open the experiment, to play it step by step", is_open
@@ -160,9 +163,6 @@ class LessonsScreen(Screen):
                 self.shell.go("learn")
 
     def _export(self) -> None:
-        def begin(path: Path) -> None:
-            if lesson := self.shelf.lesson:
-                work = lesson_picture(lesson, self.shelf.findings, self.shell.theme, path)
-                Working(self.shell, f"Making {path.name}", work, f"Saved {path}").show()
-
-        FileDialog(self.shell, "Export the figure", (".png",), begin, Path.cwd(), f"{self.shelf.path.stem}.png").show()
+        if lesson := self.shelf.lesson:
+            make = partial(lesson_picture, lesson, self.shelf.findings, self.shell.theme)
+            export_dialog(self.shell, "Export the figure", f"{self.shelf.path.stem}.png", make).show()

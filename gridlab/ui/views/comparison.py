@@ -7,9 +7,9 @@ import numpy as np
 
 from gridlab.core.settings import KINDS, OPTIONS
 from gridlab.core.world import World
-from gridlab.lab.lineup import Lineup
-from gridlab.lab.naming import agent_title, curve_name, swept_setting, title_of
-from gridlab.lab.results import Comparison, Curve, Result
+from gridlab.lab.comparing.lineup import Lineup
+from gridlab.lab.comparing.naming import agent_title, curve_name, swept_setting, title_of
+from gridlab.lab.comparing.results import Comparison, Curve, Result
 from gridlab.lab.words import count, number, percent
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import BODY, SMALL, Canvas, Span

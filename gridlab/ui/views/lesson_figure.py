@@ -7,11 +7,11 @@ import numpy as np
 
 from gridlab.core.agents import AGENTS
 from gridlab.core.settings import OPTIONS
-from gridlab.lab.lesson_file import Lesson, Sweep
-from gridlab.lab.lesson_measures import PER_EPISODE, Exact
-from gridlab.lab.lesson_run import Findings, Learned, state_values, wrong_states
-from gridlab.lab.lesson_words import path_words
-from gridlab.lab.naming import curve_name
+from gridlab.lab.comparing.naming import curve_name
+from gridlab.lab.lessons.file import Lesson, Sweep
+from gridlab.lab.lessons.measures import PER_EPISODE, Exact
+from gridlab.lab.lessons.run import Findings, Learned, state_values, wrong_states
+from gridlab.lab.lessons.words import path_words
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL, Canvas, Span
 from gridlab.ui.theme import Colour, Theme

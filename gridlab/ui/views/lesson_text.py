@@ -2,8 +2,8 @@
 
 import re
 
-from gridlab.lab.lesson_file import Lesson
-from gridlab.lab.lesson_words import settings_lines
+from gridlab.lab.lessons.file import Lesson
+from gridlab.lab.lessons.words import settings_lines
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import BODY, Canvas
 

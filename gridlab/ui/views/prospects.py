@@ -1,6 +1,6 @@
 """Can it be won? The exact figures about a level that is being painted."""
 
-from gridlab.lab.survey import Survey
+from gridlab.lab.editor.survey import Survey
 from gridlab.lab.words import count, percent
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import LARGE, SMALL, Canvas

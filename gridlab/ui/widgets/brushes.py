@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from gridlab.lab.editing import Draft
-from gridlab.lab.edits import Cell
+from gridlab.lab.editor.draft import Draft
+from gridlab.lab.editor.edits import Cell
 from gridlab.ui.box import Box, square
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands

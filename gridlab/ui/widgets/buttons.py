@@ -73,7 +73,7 @@ def link_width(ui: Ui, command: Command, size: float = SMALL) -> float:
 def link(ui: Ui, box: Box, command: Command, align: Align = "right", size: float = SMALL) -> Box:
     """A quiet button at one end of a box. Returns the rest."""
     place, rest = (box.cut_right if align == "right" else box.cut_left)(link_width(ui, command, size))
-    if register(ui, place, command):
+    if register(ui, place, command) or command.active:
         ui.rounded(place, ui.theme.accent_soft, radius=6)
     ui.text(command.label, place.inset(6, 0), ui.theme.accent if command.enabled else ui.theme.faint, size)
     ui.text(key_label(command.key), place.inset(6, 0).moved(0, 0.5), ui.theme.muted, _KEY_SIZE, align="right")

@@ -1,8 +1,8 @@
 """The card under the contenders: their chart, beside what to do next or the table of many seeds."""
 
-from gridlab.lab.compare import BackgroundComparison
-from gridlab.lab.lineup import Lineup
-from gridlab.lab.naming import shared_phrases
+from gridlab.lab.comparing.compare import BackgroundComparison
+from gridlab.lab.comparing.lineup import Lineup
+from gridlab.lab.comparing.naming import shared_phrases
 from gridlab.lab.words import listed
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL

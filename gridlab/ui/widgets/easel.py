@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from gridlab.lab.editing import Draft
-from gridlab.lab.edits import Cell
-from gridlab.lab.survey import Survey
+from gridlab.lab.editor.draft import Draft
+from gridlab.lab.editor.edits import Cell
+from gridlab.lab.editor.survey import Survey
 from gridlab.ui.box import Box, Point
 from gridlab.ui.commands import Command, Commands
 from gridlab.ui.controls import Ui

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 
 from gridlab.core.world import World
-from gridlab.lab.lineup import Lane
+from gridlab.lab.comparing.lineup import Lane
 from gridlab.lab.words import listed, number, percent, success_words
 from gridlab.ui.box import Box, square
 from gridlab.ui.canvas import SMALL, Canvas

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from gridlab.core.settings import check_number
-from gridlab.lab.editing import Draft
-from gridlab.lab.edits import wind_of
+from gridlab.lab.editor.draft import Draft
+from gridlab.lab.editor.edits import wind_of
 from gridlab.ui.box import Box
 from gridlab.ui.canvas import SMALL
 from gridlab.ui.commands import Command, Commands

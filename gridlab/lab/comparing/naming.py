@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from gridlab.core.agents import AGENTS
 from gridlab.core.settings import OPTIONS, Settings
+from gridlab.lab.comparing.results import Comparison
 from gridlab.lab.options import describe
-from gridlab.lab.results import Comparison
 from gridlab.lab.words import count
 
 _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "trace_decay": "λ"}

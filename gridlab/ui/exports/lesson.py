@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from gridlab.core.work import Work, finish
-from gridlab.lab.lesson_file import Lesson
-from gridlab.lab.lesson_run import Findings
-from gridlab.lab.lesson_words import MARGIN_KEY, results_table, seeds_words, settings_lines
+from gridlab.lab.lessons.file import Lesson
+from gridlab.lab.lessons.run import Findings
+from gridlab.lab.lessons.words import MARGIN_KEY, results_table, seeds_words, settings_lines
 from gridlab.ui.canvas import SMALL
-from gridlab.ui.pictures import HEADER, aside, draw_title, new_page, save_page
+from gridlab.ui.exports.pictures import HEADER, aside, draw_title, new_page, save_page
 from gridlab.ui.theme import Theme, load_theme
 from gridlab.ui.views.lesson_figure import LessonFigure, colours_of
 from gridlab.ui.views.lesson_table import draw_results, table_height

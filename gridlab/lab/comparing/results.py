@@ -10,10 +10,10 @@ import numpy as np
 
 from gridlab.core.settings import Settings, check_number
 from gridlab.core.world import Floats, Ints, World
-from gridlab.lab.averages import Average
+from gridlab.lab.comparing.averages import Average
+from gridlab.lab.comparing.trial import Trial, bin_edges
 from gridlab.lab.options import Choice
 from gridlab.lab.tables import write_csv
-from gridlab.lab.trial import Trial, bin_edges
 
 # A smoothed point's spread over runs cannot be had from its episodes' spreads, since a run that does well in
 # one episode tends to in the next. So each run is smoothed as it arrives, into these numbers of parts.

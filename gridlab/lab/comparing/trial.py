@@ -16,6 +16,7 @@ from gridlab.core.world import Floats, Ints, World
 from gridlab.lab.custom import AgentFault, RuleFailed, agent_named, rule_in
 from gridlab.lab.episode_log import MOST_BINS
 from gridlab.lab.run import new_run
+from gridlab.lab.words import decided_part
 from gridlab.worlds.grid import GridWorld
 
 
@@ -95,4 +96,5 @@ def _advance(trainer: Trainer) -> Stretch:
 
 def _path_length(world: World, policy: Floats, score: Score) -> Work[int | None]:
     route = yield from likeliest_route(world, policy, score)
-    return len(route.outcomes) if route.ending == "goal" else None
+    is_its_own = len(decided_part(world, route, policy)) == len(route.outcomes)  # not a random walker's
+    return len(route.outcomes) if route.ending == "goal" and is_its_own else None

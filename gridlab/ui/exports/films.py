@@ -11,9 +11,9 @@ from gridlab.lab.games import Game
 from gridlab.lab.grading import Grader
 from gridlab.lab.run import Run
 from gridlab.lab.words import count, event_words
-from gridlab.ui import pictures
 from gridlab.ui.canvas import Canvas
-from gridlab.ui.pictures import Look, aside, grading
+from gridlab.ui.exports import pictures
+from gridlab.ui.exports.pictures import Look, aside, grading
 from gridlab.ui.views.actors import ARRIVED, FINISHED, Actor, draw_actor, is_dramatic
 from gridlab.ui.views.board import Board
 from gridlab.ui.views.knowledge import knowledge_of, usual_overlays

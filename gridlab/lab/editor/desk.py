@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gridlab.core.errors import GridlabError
-from gridlab.lab.editing import Draft, real_path
-from gridlab.lab.survey import WORKER, Survey, is_large
+from gridlab.lab.editor.draft import Draft, real_path
+from gridlab.lab.editor.survey import WORKER, Survey, is_large
 from gridlab.lab.watcher import FileWatcher
 from gridlab.lab.workbench import Workbench
 from gridlab.worlds.generate import random_lake

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import check_number, check_option
 from gridlab.core.world import World
-from gridlab.lab.background import Background
+from gridlab.lab.comparing.background import Background
+from gridlab.lab.comparing.results import Comparison, Curve, Result
+from gridlab.lab.comparing.trial import Trial, traces_paths
+from gridlab.lab.comparing.workers import run_trials
 from gridlab.lab.options import Choice, Options, check_options, choose_settings
-from gridlab.lab.results import Comparison, Curve, Result
-from gridlab.lab.trial import Trial, traces_paths
-from gridlab.lab.workers import run_trials
 from gridlab.worlds.writer import value_text
 
 __all__ = [

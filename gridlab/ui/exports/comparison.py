@@ -2,12 +2,12 @@
 
 from gridlab.core.files import FilePath
 from gridlab.core.settings import OPTIONS
-from gridlab.lab.lineup import Lineup
-from gridlab.lab.naming import agent_title, listed, own_phrases, shared_phrases, swept_setting
-from gridlab.lab.results import Comparison
+from gridlab.lab.comparing.lineup import Lineup
+from gridlab.lab.comparing.naming import agent_title, listed, own_phrases, shared_phrases, swept_setting
+from gridlab.lab.comparing.results import Comparison
 from gridlab.lab.words import count
 from gridlab.ui.canvas import BODY, LARGE, SMALL, Canvas
-from gridlab.ui.pictures import (
+from gridlab.ui.exports.pictures import (
     FOOTER,
     HEADER,
     MARGIN,

@@ -9,11 +9,11 @@ from gridlab.core.errors import GridlabError
 from gridlab.core.settings import AGENT_NAMES
 from gridlab.core.trainer import NEVER
 from gridlab.core.world import World
-from gridlab.lab.compare import BackgroundComparison, Contender, choices_for
+from gridlab.lab.comparing.compare import BackgroundComparison, Contender, choices_for
+from gridlab.lab.comparing.naming import labels_for, title_of
+from gridlab.lab.comparing.results import CSV_HEADER
 from gridlab.lab.grading import Grader
-from gridlab.lab.naming import labels_for, title_of
 from gridlab.lab.options import Choice, Options, choose_settings
-from gridlab.lab.results import CSV_HEADER
 from gridlab.lab.run import Run
 from gridlab.lab.tables import write_csv
 

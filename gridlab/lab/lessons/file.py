@@ -11,13 +11,13 @@ from gridlab.core.agents import AGENTS
 from gridlab.core.errors import GridlabError
 from gridlab.core.settings import KINDS, OPTIONS, Settings, check_number, check_option, did_you_mean
 from gridlab.core.world import World
-from gridlab.lab.compare import USUAL_RUNS, Contender, choices_for
+from gridlab.lab.comparing.compare import USUAL_RUNS, Contender, choices_for
+from gridlab.lab.comparing.trial import traces_paths
 from gridlab.lab.episode_log import MOST_BINS
-from gridlab.lab.lesson_fields import Table, check_keys, listed, one_of, table, text, within
-from gridlab.lab.lesson_measures import PER_EPISODE, QUANTITIES, Measure
+from gridlab.lab.lessons.fields import Table, check_keys, listed, one_of, table, text, within
+from gridlab.lab.lessons.measures import PER_EPISODE, QUANTITIES, Measure
 from gridlab.lab.opening import open_world
 from gridlab.lab.options import choose_settings
-from gridlab.lab.trial import traces_paths
 from gridlab.worlds.blackjack import BLACKJACK_NAMES
 from gridlab.worlds.catalog import shipped_levels, user_levels
 from gridlab.worlds.reader import read_text

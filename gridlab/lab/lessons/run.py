@@ -9,24 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab import fast
-from gridlab.core.bellman import Bellman
 from gridlab.core.path import Route
-from gridlab.core.solver import solve
+from gridlab.core.solver import policy_q, solve
 from gridlab.core.trainer import Trainer
 from gridlab.core.work import Task, finish
 from gridlab.core.world import Bools, Floats, Ints, World
-from gridlab.lab.averages import Average
+from gridlab.lab.comparing.averages import Average
+from gridlab.lab.comparing.results import Curve
+from gridlab.lab.comparing.trial import Trial, new_trainer, trial
+from gridlab.lab.comparing.workers import run_trials
 from gridlab.lab.grading import score_and_route
-from gridlab.lab.lesson_file import Lesson
-from gridlab.lab.lesson_measures import PER_EPISODE, Ending, Exact
-from gridlab.lab.pace import WORTH_COMPILING
-from gridlab.lab.results import Curve
-from gridlab.lab.trial import Trial, new_trainer, trial
-from gridlab.lab.workers import run_trials
+from gridlab.lab.lessons.file import Lesson
+from gridlab.lab.lessons.measures import PER_EPISODE, Ending, Exact
+from gridlab.lab.pace import worth_compiling
 
 CURVE_POINTS = 50
 _SLICE = 0.05  # seconds between reports
-_WARM_UP = 0.1  # seconds, before the time to go is judged
 
 
 class Learned(NamedTuple):
@@ -98,7 +96,7 @@ def run_lesson(lesson: Lesson, report: Report = lambda findings: None) -> Findin
         while task.result is None:
             task.work_until(time.perf_counter() + _SLICE)
             tally.show_progress(trainer.position.episodes)
-            if _is_long(time.perf_counter() - began, max(tally.findings.episodes, 1) / lesson.episodes_in_all):
+            if worth_compiling(time.perf_counter() - began, max(tally.findings.episodes, 1) / lesson.episodes_in_all):
                 fast.prepare(settings)
         if run == 0:
             tally.by_label[label] = _first_finding(lesson, trainer)
@@ -106,10 +104,6 @@ def run_lesson(lesson: Lesson, report: Report = lambda findings: None) -> Findin
     later = [replace(each, seed=each.seed + runs_here) for each in lesson.settings.values()]
     run_trials(lesson.world, later, lesson.runs - runs_here, None, lambda outcome: tally.add(Ending(outcome)))
     return tally.findings
-
-
-def _is_long(seconds: float, share_done: float) -> bool:
-    return seconds > _WARM_UP and seconds * (1 / share_done - 1) > WORTH_COMPILING
 
 
 def _first_finding(lesson: Lesson, trainer: Trainer) -> Finding:
@@ -133,9 +127,8 @@ def _exact(trainer: Trainer) -> Exact:
     solution = finish(solve(world, gamma))
     if not trainer.settings.predicts:
         return Exact(solution.q, solution.policy, solution.optimal)
-    policy = trainer.policy()
-    values = finish(Bellman(world, world.reward, gamma, allowed=policy.T > 0).settle()).values
-    return Exact(Bellman(world, world.reward, gamma).q(values).T, policy, solution.optimal)
+    true_q = finish(policy_q(world, world.policies[trainer.settings.policy], gamma))
+    return Exact(true_q, trainer.policy(), solution.optimal)
 
 
 def state_values(q: Floats, policy: Floats) -> Floats:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from gridlab.core.settings import OPTIONS
 from gridlab.core.world import World
-from gridlab.lab.averages import Average
-from gridlab.lab.lesson_file import Lesson, swept_label
-from gridlab.lab.lesson_measures import Measure
-from gridlab.lab.lesson_run import Findings, Learned
-from gridlab.lab.naming import agent_title, shared_phrases
+from gridlab.lab.comparing.averages import Average
+from gridlab.lab.comparing.naming import agent_title, shared_phrases
+from gridlab.lab.lessons.file import Lesson, swept_label
+from gridlab.lab.lessons.measures import Measure
+from gridlab.lab.lessons.run import Findings, Learned
 from gridlab.lab.words import count, decided_part, number, percent
 from gridlab.worlds.grid import GridWorld
 from gridlab.worlds.writer import value_text

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from gridlab.core.world import Bools, Floats
-from gridlab.lab.trial import Trial
+from gridlab.lab.comparing.trial import Trial
 
 SOLVED = 0.99  # the greedy success from which a run counts as having solved its level
 

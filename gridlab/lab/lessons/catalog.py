@@ -6,7 +6,7 @@ from pathlib import Path
 from gridlab.core.errors import GridlabError
 from gridlab.core.files import shipped
 from gridlab.core.settings import did_you_mean
-from gridlab.lab.lesson_file import Lesson, read_lesson
+from gridlab.lab.lessons.file import Lesson, read_lesson
 from gridlab.worlds.folders import user_folder
 
 TEACHING_ORDER = (

@@ -16,12 +16,11 @@ from gridlab import fast
 from gridlab.core.settings import Settings
 from gridlab.core.work import Task
 from gridlab.core.world import World
+from gridlab.lab.comparing.trial import Trial, new_trainer, trial
 from gridlab.lab.episode_log import MOST_BINS
 from gridlab.lab.options import is_agent_file
-from gridlab.lab.pace import WORTH_COMPILING
-from gridlab.lab.trial import Trial, new_trainer, trial
+from gridlab.lab.pace import worth_compiling
 
-_WARM_UP = 0.1  # seconds, before the time to go is judged
 _SLICE = 0.03  # seconds between looks at the clock, the compiler and the stop flag
 _MOST_BINS_WAITING = 10_000_000  # in finished trials that wait for an earlier one
 _one_preparation = threading.Lock()
@@ -64,7 +63,7 @@ def _while_short(job: _Job, take: Take) -> int:
         while task.result is None:
             spent = time.perf_counter() - began
             done = number + max(trainer.position.episodes, 1) / trainer.settings.episodes
-            if spent > _WARM_UP and spent * (job.count / done - 1) > WORTH_COMPILING:
+            if worth_compiling(spent, done / job.count):
                 return number
             task.work_until(time.perf_counter() + _SLICE)
         take(task.result)

@@ -1,0 +1,1 @@
+"""Several agents or settings against each other: side by side, and over many seeds."""

@@ -1,0 +1,1 @@
+"""The editor without its window: drafts, undo, and what a level allows."""

@@ -1,0 +1,1 @@
+"""Prepared experiments: their files, running them, and what they measure."""
