@@ -7,6 +7,7 @@ import numpy as np
 from gridlab.core.world import Floats
 
 MOST_BINS = 1_000_000
+_FEW_BINS = 50_000
 
 
 class Totals(NamedTuple):
@@ -48,7 +49,7 @@ class EpisodeLog:
         whole, rest = divmod(episodes, self.width)
         if rest:
             self._sums[:, whole] *= rest / min(self.width, self.episodes - whole * self.width)
-        self._sums[:, self._bins(episodes) :] = 0
+        self._sums[:, self._bins(episodes) : self._bins(self.episodes)] = 0
         self.episodes = episodes
 
     def means(self, first: int, end: int, parts: int) -> tuple[Floats, Totals]:
@@ -74,8 +75,9 @@ class EpisodeLog:
         return -(-episodes // self.width)
 
     def _make_room(self, bins: int) -> None:
+        """In two sizes only, since copying a long log would hold up a frame."""
         if bins > self._sums.shape[1]:
-            larger = np.zeros((len(self._sums), min(MOST_BINS, 2 * bins)))
+            larger = np.zeros((len(self._sums), min(MOST_BINS, _FEW_BINS) if bins <= _FEW_BINS else MOST_BINS))
             larger[:, : self._sums.shape[1]] = self._sums
             self._sums = larger
 

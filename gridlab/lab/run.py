@@ -29,6 +29,7 @@ from gridlab.worlds.grid import positions
 
 CURVE_POINTS = 60  # checkpoints over the planned episodes, however few steps they take
 _LONG_PIECE, _SHORT_PIECE = 0.1, 0.002  # seconds
+_CAUTION = 0.65  # a piece aims at this share of the time left, as writing it down takes time too
 _STEPS_BACK = 200  # a rewind leaves a checkpoint this far before its target, to make stepping back quick
 
 
@@ -161,11 +162,11 @@ class Run:
         until_step, deadline = self.steps + steps, time.perf_counter() + seconds
         while self.steps < until_step and self.episodes < until_episode:
             try:
-                self._piece(min(seconds, _LONG_PIECE), until_step, until_episode)
+                self._piece(min(_CAUTION * seconds, _LONG_PIECE), until_step, until_episode)
             except KeyboardInterrupt:  # it may have come between an update and its count
                 self.restore(self.checkpoints.before(self.steps, NEVER))
                 raise
-            if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 8:
+            if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 3:
                 break
 
     def step(self) -> LastStep:

@@ -191,7 +191,9 @@ class App:
         elif event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self._quit()
         # A mouse that moves within one control changes only what floats, as long as nothing is dragged.
-        drifted = event.type == pygame.MOUSEMOTION and ui.hovered == hovered and not any(event.buttons) and not ui.held
+        drifted = event.type == pygame.MOUSEMOTION and (
+            ui.held.redraws_itself if ui.held else ui.hovered == hovered and not any(event.buttons)
+        )
         self._stale |= not drifted
         self._floats_changed, self._last_input = True, time.perf_counter()
 

@@ -81,3 +81,32 @@ def disc(radius: int, fill: Colour | None, border: Colour | None, border_width: 
     stroke = 50 * border_width / max(radius, 1) if border else 0
     outline = f'stroke="{paint(border)}" stroke-width="{stroke:.3f}"'
     return shape(f'<circle r="{50 - stroke / 2:.3f}" fill="{paint(fill)}" {outline}/>', 2 * radius)
+
+
+@lru_cache(maxsize=512)
+def rounded(
+    size: tuple[int, int], fill: Colour | None, border: Colour | None, corner: int, edge: int
+) -> pygame.Surface:
+    image = pygame.Surface(size, pygame.SRCALPHA)
+    paint_rounded(image, image.get_rect(), fill, border, corner, edge)
+    return image
+
+
+def paint_rounded(
+    surface: pygame.Surface, rect: pygame.Rect, fill: Colour | None, border: Colour | None, corner: int, edge: int
+) -> None:
+    """The quarters of a smooth disc in the corners, and plain strips between them."""
+    x, y, across, down = rect.x, rect.y, rect.width - 2 * corner, rect.height - 2 * corner
+    for right, low in ((0, 0), (0, 1), (1, 0), (1, 1)) if corner else ():
+        place = x + right * (across + corner), y + low * (down + corner)
+        surface.blit(disc(corner, fill, border, edge), place, (right * corner, low * corner, corner, corner))
+    strips = []
+    if fill:
+        strips += [(fill, x, y + corner, rect.width, down)]
+        strips += [(fill, x + corner, top, across, corner) for top in (y, rect.bottom - corner)]
+    if border:
+        strips += [(border, x + corner, top, across, edge) for top in (y, rect.bottom - edge)]
+        strips += [(border, left, y + corner, edge, down) for left in (x, rect.right - edge)]
+    visible = surface.get_clip()
+    for colour, *strip in strips:
+        surface.fill(colour, visible.clip(strip))

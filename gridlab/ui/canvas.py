@@ -17,6 +17,7 @@ from gridlab.ui.theme import Colour, Theme
 Align = Literal["left", "centre", "right"]
 SMALL, BODY, LARGE = 13.5, 15.0, 18.0  # sizes of text
 LINE_HEIGHT = 1.3
+_LARGEST_KEPT = 20_000  # pixels of a rounded box
 
 
 class Span(NamedTuple):
@@ -62,25 +63,12 @@ class Canvas:
     def rounded(
         self, box: Box, fill: Colour | None, border: Colour | None = None, radius: float = 8, width: float = 1
     ) -> None:
-        rect, surface = self.rect(box), self.surface
-        corner = min(self.pixels(radius), rect.width // 2, rect.height // 2)
-        edge = max(1, self.pixels(width))
-        x, y, across, down = rect.x, rect.y, rect.width - 2 * corner, rect.height - 2 * corner
-        if corner:
-            disc = art.disc(corner, fill, border, edge)
-            for right, low in ((0, 0), (0, 1), (1, 0), (1, 1)):
-                place = x + right * (across + corner), y + low * (down + corner)
-                surface.blit(disc, place, (right * corner, low * corner, corner, corner))
-        strips = []
-        if fill:
-            strips += [(fill, x, y + corner, rect.width, down)]
-            strips += [(fill, x + corner, top, across, corner) for top in (y, rect.bottom - corner)]
-        if border:
-            strips += [(border, x + corner, top, across, edge) for top in (y, rect.bottom - edge)]
-            strips += [(border, left, y + corner, edge, down) for left in (x, rect.right - edge)]
-        visible = surface.get_clip()
-        for colour, *strip in strips:
-            surface.fill(colour, visible.clip(strip))
+        rect = self.rect(box)
+        style = fill, border, min(self.pixels(radius), rect.width // 2, rect.height // 2), max(1, self.pixels(width))
+        if rect.width * rect.height <= _LARGEST_KEPT:
+            self.surface.blit(art.rounded(rect.size, *style), rect)
+        else:
+            art.paint_rounded(self.surface, rect, *style)
 
     def card(self, box: Box, title: str = "") -> Box:
         """A white panel. Returns the room inside it."""

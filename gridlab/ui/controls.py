@@ -24,6 +24,7 @@ class Control(NamedTuple):
     scroll: Callable[[float, Point], object] | None = None
     pan: Callable[[Point], object] | None = None  # by how far the right or middle button was dragged
     hint: str = ""
+    redraws_itself: bool = False  # the panels notice what dragging it does, so the rest need not be drawn
 
 
 class Ui(Canvas):

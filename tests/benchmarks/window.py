@@ -112,7 +112,7 @@ def main():
         fast_forward(agent)
     levels = [*(path.stem for path in shipped_levels()), "blackjack"]
     agents = list(AGENTS) * len(levels)
-    report("shipped levels", [tour(level, 0.7, agent=agent) for level, agent in zip(levels, agents, strict=False)])
+    report("shipped levels", [tour(level, 1.5, agent=agent) for level, agent in zip(levels, agents, strict=False)])
     for side in (128, 256):
         report(f"slippery {side}×{side}", [tour(replace(random_lake(side, side, 0.1, seed=side), slippery=0.2), 3)])
     return None

@@ -145,7 +145,7 @@ class CompareScreen(Screen):
         layout = arrange_lanes(rest.cut_bottom(6)[1], lineup.world, len(self.cards))
         for index, (card, place) in enumerate(zip(self.cards, layout.lanes, strict=True)):
             lane, card.cursor = card.lane, self.cards[0].cursor
-            if not racing or card.knowledge is None or self._frames % _TURNS == 2 * index:
+            if not racing or ui.redraw_all or card.knowledge is None or self._frames % _TURNS == 2 * index:
                 moment = lane.run.steps, lane.grader.version, lane.grader.optimum is None
                 card.show(lineup.world, moment, partial(knowledge_of, lane.grader), racing=racing)
             shows: object = card.version, racing or (self.tempo.progress, self._news(lane))

@@ -1,6 +1,7 @@
 """Learn: watch an agent learn, a step or a million at a time."""
 
 import time
+from collections.abc import Hashable
 from functools import partial
 
 from gridlab.core.errors import GridlabError
@@ -45,10 +46,13 @@ class LearnScreen(Screen):
         self.diagnosis: Diagnosis | None = None
         self._frames = 0
         self._update_shows: object = None
+        self._moment: object = None  # of the last frame
+        self._board_is_late = False
 
     @property
     def busy(self) -> bool:
-        return bool(self.tempo.busy or self.player.race or self.bench.job or self.bench.grader.busy)
+        working = self.player.race or self.bench.job or self.bench.grader.busy
+        return bool(working or self.tempo.busy or self._board_is_late)
 
     @property
     def _racing(self) -> bool:
@@ -68,7 +72,6 @@ class LearnScreen(Screen):
         return self.diagnosis != before and not self.busy
 
     def update(self, seconds: float, deadline: float) -> None:
-        self._frames += 1
         due, racing = self.tempo.steps_due(seconds), self._racing
         if self.bench.job:
             self.bench.work_until(deadline)
@@ -119,12 +122,11 @@ class LearnScreen(Screen):
     # Drawing
 
     def draw(self, ui: Ui, box: Box) -> None:
-        bench, run, racing = self.bench, self.bench.run, self._racing
-        index = self.player.backward_index
+        bench, run, index = self.bench, self.bench.run, self.player.backward_index
+        racing = self._racing or bool(ui.held and ui.held.name == "timeline" and not ui.redraw_all)
         moment = id(run), run.steps, index, len(run.cuts), bench.grader.version, bench.job is None
-        if bench.job is None or ui.held:  # else it would flicker through the checkpoint on its way
-            knowledge = partial(knowledge_of, bench.grader)
-            self.card.show(run.world, moment, lambda: knowledge(q_during_backward_pass(run, index)), racing=racing)
+        self._show_board(moment, racing=racing, is_full_frame=ui.redraw_all or (moment != self._moment and not racing))
+        self._moment, self._frames = moment, self._frames + 1
 
         def staggered(offset: int) -> object:
             """While racing, the cards take turns to be drawn."""
@@ -133,7 +135,14 @@ class LearnScreen(Screen):
         bar, rest = cut_bar(box)
         layout = arrange(rest, run.world)
         agent, update, score = layout.cards(agent_card.HEIGHT, _UPDATE_HEIGHT)
-        board_shows = self.card.version, self.tempo.progress, racing, self.diagnosis, bench.problem
+        board_shows = (
+            self.card.version,
+            self.card.overlays,
+            racing or moment,
+            self.tempo.progress,
+            self.diagnosis,
+            bench.problem,
+        )
         ui.panel("board", layout.board, board_shows, partial(self._draw_board, ui))
         ui.panel("agent", agent, staggered(2), partial(self._draw_agent, ui))
         if bench.job is None or ui.redraw_all:
@@ -154,6 +163,16 @@ class LearnScreen(Screen):
             partial(self._draw_buttons, ui),
         )
         ui.panel("timeline", timeline, moment, partial(self._draw_timeline, ui))
+
+    def _show_board(self, moment: Hashable, *, racing: bool, is_full_frame: bool) -> None:
+        """The board and the cards around it do not both fit in one frame, so the board comes a frame later."""
+        run, card = self.bench.run, self.card
+        can_wait = card.knowledge is not None and card.world is run.world and not self._board_is_late
+        self._board_is_late = can_wait and is_full_frame and card.is_behind(moment)
+        flickers = self.bench.job and card.world is run.world and card.knowledge and not racing  # by its checkpoint
+        if not (self._board_is_late or flickers):
+            q = partial(q_during_backward_pass, run, self.player.backward_index)
+            card.show(run.world, moment, lambda: knowledge_of(self.bench.grader, q()), racing=racing)
 
     def _update(self) -> Update | None:
         return None if self.player.race else explain(self.bench.run, self.player.backward_index)
@@ -247,7 +266,7 @@ class LearnScreen(Screen):
         run = self.bench.run
         figures = f"{count(run.episodes, 'episode')} · {count(run.steps, 'step')}"
         track = captioned(ui, draw_bar(ui, bar), "Timeline: drag to rewind", figures)
-        slider(ui, "timeline", track, self.player.timeline_share, self._go_to, self.player.nudge)
+        slider(ui, "timeline", track, self.player.timeline_share, self._go_to, self.player.nudge, redraws_itself=True)
 
     # Doing
 

@@ -10,7 +10,7 @@ import pygame
 
 from gridlab.core.world import Bools, Floats, World
 from gridlab.ui import art
-from gridlab.ui.box import Box
+from gridlab.ui.box import Box, Point
 from gridlab.ui.canvas import Canvas, between
 from gridlab.ui.theme import NIGHT, WHITE, Colour, Theme
 from gridlab.ui.views.knowledge import any_action
@@ -45,16 +45,32 @@ def draw_path(canvas: Canvas, world: GridWorld, geometry: Geometry, outcomes: li
         for start, end in (np.array(steps) * canvas.scale).tolist():
             pygame.draw.line(canvas.surface, colour, start, end, canvas.pixels(width))
         return
+    slips = world.slipped[outcomes].tolist()
+    dots = {between(*step, dot / 4) for step, slipped in zip(steps, slips, strict=True) if slipped for dot in range(5)}
+    stretches = _joined([step for step, slipped in zip(steps, slips, strict=True) if not slipped])
     for paint, thickness in ((canvas.theme.seam, width * 1.3), (colour, width)):
-        for (start, end), slipped in zip(steps, world.slipped[outcomes].tolist(), strict=True):
-            if slipped:
-                for dot in range(5):
-                    canvas.circle(between(start, end, dot / 4), thickness * 0.45, paint)
-            else:
-                canvas.line([start, end], paint, thickness, round_joins=True)
+        dot = art.disc(max(1, canvas.pixels(thickness * 0.45)), paint, None, 0)
+        for centre in dots:
+            canvas.picture(dot, centre)
+        for stretch in stretches:
+            canvas.line(stretch, paint, thickness, round_joins=True)
     for outcome in outcomes[-1:]:
         if world.entered[outcome] == world.state[outcome]:  # it stays where it is
             canvas.circle(steps[-1][1], max(width, geometry.size * 0.26), None, colour, width * 0.6)
+
+
+def _joined(steps: list[list[Point]]) -> list[list[Point]]:
+    """Steps that go on in a straight line become one."""
+    stretches: list[list[Point]] = []
+    for start, end in steps:
+        first, last = stretches[-1] if stretches else (start, start)
+        if last == start != first and math.isclose(
+            math.dist(first, end), math.dist(first, last) + math.dist(start, end)
+        ):
+            stretches[-1] = [first, end]
+        else:
+            stretches.append([start, end])
+    return stretches
 
 
 def draw_choices(tiles: Tiles, world: World, policy: Floats, wanted: Bools, colour: Colour) -> None:
@@ -86,7 +102,8 @@ def _arrows(bits: int, names: tuple[str, ...], size: int, colour: Colour, theme:
         f'<path {dart} fill="{art.paint(colour)}"/></g>'
         for name in chosen
     )
-    return art.shape("".join(parts), size)
+    arrows = art.shape("".join(parts), size)
+    return arrows.subsurface(arrows.get_rect().inflate(-size // 4 * 2, -size // 4 * 2))  # the rest is empty
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -39,16 +40,12 @@ class Tiles:
 
     def stamp(self, wanted: Bools, kinds: NDArray[Any], picture: Callable[[Any], pygame.Surface]) -> None:
         """Put the picture for each wanted state's kind in the middle of its tile."""
-        places = list(self.where(wanted))
-        kind_of = kinds[[state for state, _, _ in places]].tolist()
-        images = {kind: picture(kind) for kind in set(kind_of)}
-        offsets = {kind: [(self.tile - side) // 2 for side in image.size] for kind, image in images.items()}
-        self.canvas.surface.fblits(
-            [
-                (images[kind], (x + offsets[kind][0], y + offsets[kind][1]))
-                for kind, (_, x, y) in zip(kind_of, places, strict=True)
-            ]
-        )
+        rows, columns = np.nonzero(wanted[self.grid] & (self.grid != BLANK))
+        corners, kind_of = np.stack([columns, rows], axis=1) * self.tile + self.corner, kinds[self.grid[rows, columns]]
+        for kind in set(kind_of.tolist()):
+            image = picture(kind)
+            places = corners[kind_of == kind] + [(self.tile - side) // 2 for side in image.size]
+            self.canvas.surface.fblits(zip(repeat(image), places.tolist()))
 
     def paint(self, scenery: Scenery, shading: Shading | None = None, actions: tuple[str, ...] = ()) -> Pixels:
         """Ground, colours and sprites. Returns the colours, per row, column and wedge."""

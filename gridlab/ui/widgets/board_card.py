@@ -26,7 +26,7 @@ from gridlab.worlds.level import DIRECTIONS
 _SWITCH_WIDTH, _ROW = 150, 28
 _STRIP = 44
 _SIDE_WIDTH, _UNDER_HEIGHT = 430, 246
-_FRAMES_PER_REFRESH = 4  # while the numbers race, the eye cannot use more
+_QUICKEST_REFRESH, _SLOWEST_REFRESH = 0.06, 0.4  # seconds, while the numbers race; the eye cannot use more
 COLOURINGS = {
     "q": ("Q", "Q-values", "Colour each move's wedge by its Q-value"),
     "value": ("V", "State value", "Colour each tile by its best Q-value"),
@@ -97,6 +97,7 @@ class BoardCard:
         self.knowledge: Knowledge | None = None
         self.cursor: int | None = None  # the state that the arrow keys are inspecting
         self.version: Hashable = None  # of the knowledge
+        self.overlays = shell.overlays  # as of the last `show`
         self._next_refresh = 0.0
         self._paint_seconds = 0.0
         self._grip: Point | None = None
@@ -107,11 +108,14 @@ class BoardCard:
         """Fetch the knowledge if its version is new. While `racing`, only now and then."""
         if world is not self.world:
             self.world, self.board, self.cursor, self.knowledge = world, Board(), None, None
-        now = time.perf_counter()
+        now, self.overlays = time.perf_counter(), self.shell.overlays
         if self.knowledge is None or (version != self.version and not (racing and now < self._next_refresh)):
             self.knowledge, self.version = knowledge(), version
             cost = time.perf_counter() - now + self._paint_seconds
-            self._next_refresh = now + max((_FRAMES_PER_REFRESH - 0.5) / 60, 15 * cost)
+            self._next_refresh = now + min(max(_QUICKEST_REFRESH, 15 * cost), _SLOWEST_REFRESH)
+
+    def is_behind(self, version: Hashable) -> bool:
+        return (version, self.shell.overlays) != (self.version, self.overlays)
 
     def commands(self) -> Commands:
         overlays, knowledge = self.shell.overlays, self.knowledge
@@ -144,7 +148,7 @@ class BoardCard:
         return geometry, parts.strip
 
     def draw_board(self, ui: Ui, room: Box) -> Geometry:
-        overlays, began = self.shell.overlays, time.perf_counter()
+        overlays, began = self.overlays, time.perf_counter()
         overlays = overlays if overlays.colouring in self._colourings() else replace(overlays, colouring="q")
         geometry = self.board.draw(ui, room, self.world, self.knowledge, overlays)
         self._paint_seconds = max(time.perf_counter() - began, 0.7 * self._paint_seconds)

@@ -18,7 +18,7 @@ def progress_bar(canvas: Canvas, box: Box, share: float) -> None:
 
 def slider(
     ui: Ui, name: str, box: Box, share: float, move: Callable[[float], object], nudge: Callable[[int], object],
-    hint: str = "", release: Action | None = None,
+    hint: str = "", release: Action | None = None, *, redraws_itself: bool = False,
 ) -> None:  # fmt: skip
     """`share` runs from 0 at the left to 1 at the right."""
     track = box.inset(_KNOB, 0)
@@ -26,7 +26,7 @@ def slider(
     def drag(point: tuple[float, float]) -> None:
         move(min(max((point[0] - track.x) / track.width, 0.0), 1.0))
 
-    lit = ui.add(Control(name, box, drag=drag, release=release, nudge=nudge, hint=hint))
+    lit = ui.add(Control(name, box, drag=drag, release=release, nudge=nudge, hint=hint, redraws_itself=redraws_itself))
     progress_bar(ui, track, share)
     centre = track.x + track.width * min(max(share, 0), 1), track.centre[1]
     ui.circle(centre, _KNOB, ui.theme.accent_soft if lit else ui.theme.card, ui.theme.accent, 2)
