@@ -67,7 +67,7 @@ class Plan(NamedTuple):
 
 # For each kind: on firm ground, and where moves slip.
 _STEP_BY_STEP = {
-    Kind.NEAR: (Plan(30, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.005), (1, 0.05), fewest_episodes=10_000)),
+    Kind.NEAR: (Plan(30, (0.5, 0.01), (1, 0.1), "linear"), Plan(600, (0.3, 0.001), (1, 0.05), fewest_episodes=10_000)),
     Kind.FAR: (Plan(20, (0.8, 0.8), aided=True), Plan(200, (0.3, 0.02), (0.05, 0), aided=True)),
     Kind.TOLL: (Plan(30, (0.5, 0.01), (0.1, 0.1)), Plan(250, (0.2, 0.01), (0.02, 0))),
     Kind.GAMBLE: (Plan(2500, (0.05, 0.001), (1, 0.05)),) * 2,

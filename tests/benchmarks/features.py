@@ -27,7 +27,8 @@ FIRST_FRAME = """
 import os, sys
 from gridlab.cli import main
 from gridlab.ui.app import App
-App._idle = App._follow_shell = lambda app: os._exit(0)  # the first frame has been shown by then
+draw = App._draw_if_needed
+App._draw_if_needed = lambda app: (draw(app), os._exit(0))
 main(sys.argv[1:])
 """
 
