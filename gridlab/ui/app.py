@@ -13,12 +13,13 @@ from gridlab.core.errors import GridlabError
 from gridlab.ui import top_bar
 from gridlab.ui.box import Box
 from gridlab.ui.commands import Command, Commands, key_name
-from gridlab.ui.controls import NOWHERE, Control, Ui
+from gridlab.ui.controls import NOWHERE
 from gridlab.ui.dialogs.files import open_dialog
 from gridlab.ui.dialogs.gallery import Gallery
 from gridlab.ui.dialogs.help import HelpDialog
 from gridlab.ui.dialogs.keep import keep_menu
 from gridlab.ui.key_repeat import KeyRepeat
+from gridlab.ui.painter import Painter
 from gridlab.ui.screens.compare import CompareScreen
 from gridlab.ui.screens.edit import EditScreen
 from gridlab.ui.screens.learn import LearnScreen
@@ -27,14 +28,11 @@ from gridlab.ui.screens.plan import PlanScreen
 from gridlab.ui.screens.play import PlayScreen
 from gridlab.ui.screens.watch import WatchScreen
 from gridlab.ui.shell import Screen, Shell
-from gridlab.ui.snapshot import Backdrop
 from gridlab.ui.theme import load_theme, remember_theme
-from gridlab.ui.widgets import notices
 
-LAYOUT_SIZE = (1280, 800)  # the least room, in layout units, that a screen gets
 FRAME = 0.015  # seconds: a little under a sixtieth, since the last piece of work may overrun
 POLL = 0.1  # seconds between looks at the level's file
-_HINT_DELAY, _SECOND_THOUGHTS = 0.5, 30  # seconds
+_SECOND_THOUGHTS = 30  # seconds in which quitting again goes through
 _LEAST_WORK = 0.003  # seconds, in every other frame, however slow drawing is
 SCREENS: dict[str, type[Screen]] = {
     "learn": LearnScreen,
@@ -51,21 +49,18 @@ class App:
     def __init__(self, shell: Shell, window: pygame.Window) -> None:
         self.shell, self.window = shell, window
         self.running = True
-        self.ui = Ui(window.get_surface(), 1, shell.theme)
+        self.painter = Painter(shell, window, self._draw_top_bar)
+        self.ui = self.painter.ui
         self.screens = {name: kind(shell) for name, kind in SCREENS.items()}
         self.screen = self.screens[shell.screen]
         self._run = shell.bench.run
         self.kept: Path | None = None  # where the run was saved on closing
         self._full_screen = False
         self._warned_at = -math.inf  # the frame in which quitting was refused
-        self._stale = True  # all of the window is to be drawn
         self._was_busy = False
         self._owed_seconds = 0.0  # of a frame that had no time left for work
         self._repeat = KeyRepeat()
-        self._floats_changed = False
-        self._floats: object = None
-        self._backdrop = Backdrop()
-        self._last_frame = self._last_poll = self._last_input = time.perf_counter()
+        self._last_frame = self._last_poll = time.perf_counter()
         self.screen.enter()
 
     def run(self) -> None:
@@ -73,7 +68,7 @@ class App:
         while self.running:
             began = time.perf_counter()
             self.frame(pygame.event.get())
-            if self.busy or self._stale or self._repeat.is_held:
+            if self.busy or self.painter.stale or self._repeat.is_held:
                 time.sleep(max(0, began + FRAME - time.perf_counter()))
             else:
                 self._idle()
@@ -94,21 +89,24 @@ class App:
         if key := self._repeat.due(began):
             with self._reporting():
                 self._press(key)
-            self._stale = True
+            self.painter.stale = True
+            self._follow_shell()
         if began - self._last_poll >= POLL:
             self._last_poll = began
             with self._reporting():
-                self._stale |= self.shell.bench.poll() | self.screen.poll()
+                self.painter.stale |= self.shell.bench.poll() | self.screen.poll()
             self._follow_shell()
-        self._draw_if_needed()
+        self.painter.show_frame(self.screen, moving=self.busy)
+        self._work(seconds, began + FRAME)
 
+    def _work(self, seconds: float, deadline: float) -> None:
         dialog = self.shell.dialogs[-1] if self.shell.dialogs else None
         self._was_busy = self.screen.busy or bool(dialog and dialog.busy)
         least = time.perf_counter() + _LEAST_WORK
-        if least > began + FRAME and not self._owed_seconds:
+        if least > deadline and not self._owed_seconds:
             self._owed_seconds = seconds
             return
-        deadline, seconds, self._owed_seconds = max(began + FRAME, least), seconds + self._owed_seconds, 0.0
+        deadline, seconds, self._owed_seconds = max(deadline, least), seconds + self._owed_seconds, 0.0
         with self._reporting():
             if dialog and dialog.busy:
                 dialog.update(deadline)
@@ -152,7 +150,7 @@ class App:
             yield
         except GridlabError as error:
             self.shell.say(str(error), "bad")
-            self._stale = True
+            self.painter.stale = True
 
     def _follow_shell(self) -> None:
         wanted, run = self.screens[self.shell.screen], self.shell.bench.run
@@ -165,7 +163,7 @@ class App:
             if message and message is self.shell.message and message.tone == "bad":  # it was about the last screen
                 self.shell.message = None
             self.ui.controls, self.ui.held, self.ui.typing = [], None, None
-        self.screen, self._run, self._stale = wanted, run, True
+        self.screen, self._run, self.painter.stale = wanted, run, True
         with self._reporting():
             wanted.enter()
 
@@ -194,13 +192,12 @@ class App:
         drifted = event.type == pygame.MOUSEMOTION and (
             ui.held.redraws_itself if ui.held else ui.hovered == hovered and not any(event.buttons)
         )
-        self._stale |= not drifted
-        self._floats_changed, self._last_input = True, time.perf_counter()
+        self.painter.notice_input(changes_screen=not drifted)
 
     def _handle_mouse(self, event: pygame.Event) -> None:
         ui = self.ui
-        if event.type != pygame.MOUSEMOTION and self._stale:
-            self._draw()  # so that the click meets the controls as they are now
+        if event.type != pygame.MOUSEMOTION:
+            self.painter.refresh_controls(self.screen)
         density = ui.surface.width / self.window.size[0]  # a high-density screen has more pixels than points
         point = event.pos[0] * density / ui.scale, event.pos[1] * density / ui.scale
         ui.move_mouse(point, panning=any(getattr(event, "buttons", ())[1:]))
@@ -212,8 +209,8 @@ class App:
 
     def _press(self, key: str) -> None:
         dialogs = self.shell.dialogs
-        if self._stale and (dialogs or self.ui.focused or key.endswith("Tab")):
-            self._draw()
+        if dialogs or self.ui.focused or key.endswith("Tab"):
+            self.painter.refresh_controls(self.screen)
         self.shell.bench.settle()
         if self.ui.take_key(key):
             return
@@ -230,55 +227,6 @@ class App:
         command = next((each for table in tables for each in table.values() if each.key == key), None)
         if command and command.enabled:
             command.action()
-
-    # Drawing
-
-    def _draw_if_needed(self) -> None:
-        shell, ui, now = self.shell, self.ui, time.perf_counter()
-        if shell.message and now > shell.message.until:
-            shell.message = None
-        hinted = ui.find(ui.hovered) if now - self._last_input > _HINT_DELAY and not ui.held else None
-        hinted = hinted if hinted and hinted.hint else None
-        floats, self._floats = self._floats, (shell.message, hinted and hinted.name)
-        if self._stale or self._floats_changed or floats != self._floats or self.busy:
-            self._draw(hinted)
-            self.window.flip()
-
-    def _draw(self, hinted: Control | None = None) -> None:
-        shell, ui, surface = self.shell, self.ui, self.window.get_surface()
-        scale = min(surface.width / LAYOUT_SIZE[0], surface.height / LAYOUT_SIZE[1])
-        resized = (surface.size, scale) != (self._backdrop.size, ui.scale)
-        changed = self._stale or resized
-        ui.surface, ui.scale, ui.theme = surface, scale, shell.theme
-        ui.redraw_all = changed or not (self.screen.draws_in_panels or (shell.dialogs and not self._was_busy))
-        ui.controls, ui.floating, self._stale, self._floats_changed = [], [], False, False
-        if ui.redraw_all:
-            surface.fill(ui.theme.page)
-        else:
-            self._backdrop.restore(surface)
-        if ui.redraw_all or self.screen.draws_in_panels:
-            top, rest = ui.box.cut_top(top_bar.HEIGHT)
-            ui.panel("top", top, None, self._draw_top_bar)
-            self.screen.draw(ui, rest)
-        self._backdrop.keep(surface, is_covered=bool(shell.dialogs or ui.floating or shell.message or hinted))
-        self._draw_floats(hinted)
-
-    def _draw_floats(self, hinted: Control | None) -> None:
-        shell, ui = self.shell, self.ui
-        for draw in [] if shell.dialogs else ui.floating:
-            draw()
-        if shell.dialogs:
-            ui.controls = []
-            shell.dialogs[-1].draw(ui)
-        if ui.typing and not ui.find(ui.typing.name):
-            ui.typing = None
-        if shell.message:
-            notices.toast(ui, shell.message.words, shell.message.tone)
-        if hinted:
-            notices.hint(ui, hinted)
-        hovered = ui.hovered
-        ui.find_hovered()
-        self._stale = ui.hovered != hovered  # something else has come to lie under the mouse
 
     def _draw_top_bar(self, box: Box) -> None:
         world, tabs = self.shell.bench.world, [name for name in self.screens if name != "lessons"]

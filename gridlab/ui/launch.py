@@ -10,8 +10,9 @@ from gridlab.lab.opening import open_world
 from gridlab.lab.run import Run, new_run
 from gridlab.lab.workbench import Workbench
 from gridlab.ui import art
-from gridlab.ui.app import LAYOUT_SIZE, App
+from gridlab.ui.app import App
 from gridlab.ui.display import start_display
+from gridlab.ui.painter import LAYOUT_SIZE
 from gridlab.ui.shell import Shell
 from gridlab.worlds.catalog import shipped_levels
 

@@ -27,8 +27,7 @@ FIRST_FRAME = """
 import os, sys
 from gridlab.cli import main
 from gridlab.ui.app import App
-draw = App._draw_if_needed
-App._draw_if_needed = lambda app: (draw(app), os._exit(0))
+App._work = lambda *_: os._exit(0)  # a frame is shown before its work begins
 main(sys.argv[1:])
 """
 

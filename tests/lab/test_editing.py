@@ -2,11 +2,12 @@ import pytest
 
 from gridlab.core.errors import GridlabError
 from gridlab.lab.editor.draft import MOST_UNDOS, Draft, WouldOverwrite
-from gridlab.lab.editor.stash import discard, has_unsaved_work, stashed_drafts
+from gridlab.lab.editor.stash import discard, has_unsaved_work
 from gridlab.worlds import catalog
 from gridlab.worlds.catalog import load_level, user_levels
 from gridlab.worlds.folders import user_folder
 from gridlab.worlds.level import OwnTile
+from tests.lab.drafts import stashed_drafts
 
 TEXT = "# My notes\nalpha: 0.5\n\nSFFF\nFFFF\nFFFG\n"
 GRID = ("SFFF", "FFFF", "FFFG")

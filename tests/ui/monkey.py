@@ -35,7 +35,6 @@ RULES += [
     "name: " + "long " * 15,
     "nonsense",
 ]
-_SHORT_FRAME = 0.005  # less learning between events, so more events
 LEARN = "def learn(q, state, action, reward, next_state, next_action, terminated, alpha, gamma):\n"
 
 
@@ -56,7 +55,8 @@ class Monkey:
     def play(self, events):
         moves = {self.command: 40, self.key: 12, self.click: 22, self.drag: 5, self.mouse: 10, self.text: 6}
         moves |= {self.wait: 2, self.resize: 0.3, self.drop: 1, self.edit_file: 0.7}
-        with self._saving_only_here(), mock.patch.object(app, "FRAME", _SHORT_FRAME):
+        # Short frames leave less time for learning, and so more for events.
+        with self._saving_only_here(), mock.patch.multiple(app, FRAME=0.004, _LEAST_WORK=0.001):
             while self.driver.events < events:
                 [move] = self.random.choices(list(moves), list(moves.values()))
                 dialogs, began = self.driver.shell.dialogs, time.perf_counter()

@@ -127,3 +127,12 @@ def test_what_is_being_typed_is_saved_by_ctrl_s(window, tmp_path):
     driver.type("Duck pond")
     driver.press("Ctrl+S")
     assert "name: Duck pond" in path.read_text()
+
+
+@pytest.mark.parametrize("screen", ["learn", "edit", "lessons"])
+def test_a_name_too_long_for_the_disk_gets_a_message(window, screen):
+    driver = window(screen=screen)
+    driver.press("Ctrl+O")
+    driver.type("x" * 500)
+    driver.press("Enter")
+    assert "there is no file" in driver.message

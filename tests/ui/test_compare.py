@@ -15,7 +15,7 @@ from gridlab.ui.box import Box
 from gridlab.ui.canvas import Canvas
 from gridlab.ui.exports.comparison import save_comparison_picture, telling_measure
 from gridlab.ui.theme import load_theme
-from gridlab.ui.views.comparison import RETURNS, STEPS, colours_of, draw_comparison_chart, draw_comparison_table
+from gridlab.ui.views.comparison import RETURNS, STEPS, colours_of, draw_comparison_table, draw_mean_curves
 from gridlab.ui.widgets.lane import arrange_lanes
 
 BOOK = {"episodes": 60, "alpha": 0.5, "epsilon": 0.1, "gamma": 1, "textbook": True}
@@ -253,7 +253,7 @@ def test_the_chart_and_the_table_say_what_they_show(runs):
 
     comparison = compare(open_world("cliff"), contenders("sarsa,q-learning", BOOK), runs, workers=1)
     canvas = Listening(pygame.Surface((900, 400), depth=32), 1, load_theme())
-    draw_comparison_chart(canvas, canvas.box, comparison)
+    draw_mean_curves(canvas, canvas.box, comparison, RETURNS)
     assert {"SARSA", "Q-learning"} <= set(written)
     assert any(("one seed" if runs == 1 else "sampled over 3 seeds") in words for words in written)
     draw_comparison_table(canvas, canvas.box, comparison)

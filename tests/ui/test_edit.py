@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from gridlab.lab.editor.draft import Draft
 from gridlab.lab.editor.edits import blank_level
-from gridlab.lab.editor.stash import stashed_drafts
 from gridlab.lab.editor.survey import Survey, shortest_route
 from gridlab.ui.views.prospects import figures, verdict
 from gridlab.worlds.catalog import find_level, load_level, user_levels
 from gridlab.worlds.grid import build_world
 from gridlab.worlds.level import Level
 from gridlab.worlds.reader import parse_level
+from tests.lab.drafts import stashed_drafts
 
 TEXT = "# My pond\nalpha: 0.3\n\nSFFF  # the shore\nFFFF\nFFFG\n"
 GRID = ("SFFF", "FFFF", "FFFG")

@@ -101,6 +101,7 @@ def test_monte_carlo_is_stepped_through_its_backward_pass(window):
     steps, length = driver.run.steps, len(driver.run.last_step.outcomes)
     assert np.count_nonzero(driver.screen.card.knowledge.q) == 1
     driver.press(*"S" * (length - 1))
+    driver.settle()
     assert driver.run.steps == steps
     assert np.array_equal(driver.screen.card.knowledge.q, driver.run.q)
     driver.press("S")
@@ -217,5 +218,6 @@ def test_each_overlay_changes_the_picture(window, level, agent):
     keys = "QVN0O" + "X" * (agent != "reinforce")
     for key in keys:
         driver.press(key)
+        driver.settle()
         seen.add(pygame.image.tobytes(driver.app.ui.surface.subsurface(board), "RGB"))
     assert len(seen) == len(keys)

@@ -54,11 +54,6 @@ def read_stashed(file: Path, wanted: Callable[[Path | None], bool] = lambda _: T
     return None
 
 
-def stashed_drafts() -> list[Stashed]:
-    """The newest first. A file that cannot be read is left where it is."""
-    return list(filter(None, map(read_stashed, stash_files())))
-
-
 def newest_edit_of(path: Path | None) -> Stashed | None:
     return next(filter(None, (read_stashed(file, lambda its: its == path) for file in stash_files())), None)
 

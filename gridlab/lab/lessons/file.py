@@ -123,7 +123,7 @@ def title_in(path: Path) -> str:
 
 
 def _entries(path: Path) -> Table:
-    if path.is_file() and path.stat().st_size > LARGEST_FILE:
+    if os.path.isfile(path) and path.stat().st_size > LARGEST_FILE:  # noqa: PTH113 (Path's raises on a long name)
         raise GridlabError(f"{path}: a lesson file has at most {LARGEST_FILE:,} bytes; is this the right file?")
     try:
         return tomllib.loads(read_text(path))

@@ -126,6 +126,8 @@ class FileDialog(Dialog):
         if self.saving:
             path = path if path.suffix.lower() in self.suffixes else path.with_name(path.name + self.suffixes[0])
             check_writable(path)
+        elif not os.path.isfile(path):  # noqa: PTH113 (likewise)
+            raise GridlabError(f"there is no file {path}")
         if self.saving and path.exists():
             Confirm(
                 self.shell,

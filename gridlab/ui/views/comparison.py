@@ -44,10 +44,6 @@ def measures_for(world: World) -> list[Measure]:
     return [RETURNS, SUCCESS, STEPS] if world.knows_success else [RETURNS, STEPS]
 
 
-def draw_comparison_chart(canvas: Canvas, box: Box, comparison: Comparison, by_success: bool = False) -> None:
-    draw_mean_curves(canvas, box, comparison, SUCCESS if by_success else RETURNS)
-
-
 def draw_mean_curves(
     canvas: Canvas, box: Box, comparison: Comparison, measure: Measure, size: float = SMALL, *, key: bool = True
 ) -> None:

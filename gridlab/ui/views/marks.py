@@ -46,7 +46,8 @@ def draw_path(canvas: Canvas, world: GridWorld, geometry: Geometry, outcomes: li
             pygame.draw.line(canvas.surface, colour, start, end, canvas.pixels(width))
         return
     slips = world.slipped[outcomes].tolist()
-    dots = {between(*step, dot / 4) for step, slipped in zip(steps, slips, strict=True) if slipped for dot in range(5)}
+    slides = [step for step, slipped in zip(steps, slips, strict=True) if slipped]
+    dots = {between(start, end, dot / 4) for start, end in slides for dot in range(5)}
     stretches = _joined([step for step, slipped in zip(steps, slips, strict=True) if not slipped])
     for paint, thickness in ((canvas.theme.seam, width * 1.3), (colour, width)):
         dot = art.disc(max(1, canvas.pixels(thickness * 0.45)), paint, None, 0)
