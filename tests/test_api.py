@@ -77,3 +77,14 @@ def test_bad_keywords(function, keywords, message):
 def test_show_does_not_drop_options_given_with_a_run():
     with pytest.raises(GridlabError, match="only with a level"):
         gridlab.show(gridlab.train("lake-4x4", episodes=1), alpha=0.5)
+
+
+@pytest.mark.parametrize("episodes", [-1, 1.5, float("inf"), float("nan"), ""])
+def test_training_on_checks_its_number(episodes):
+    with pytest.raises(gridlab.GridlabError, match="episodes must be"):
+        gridlab.train("lake-4x4", episodes=5).train(episodes)
+
+
+def test_a_sweep_that_could_change_nothing_is_refused():
+    with pytest.raises(gridlab.GridlabError, match="only to the agent dyna-q"):
+        gridlab.compare("maze", "sarsa", sweep={"planning_steps": [0, 5]})

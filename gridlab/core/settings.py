@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, NamedTuple
@@ -93,8 +94,15 @@ def check_option(name: str, value: object) -> Any:
         return check_number(name, value, option.low, option.high, whole=kind is int)
     word = str(value).strip().lower().replace("_", "-")
     if option.choices and word not in option.choices:
-        raise GridlabError(f"{name} must be one of {', '.join(option.choices)}, not {value!r}")
+        no_code = "; a level or lesson never runs code" * word.endswith(".py")
+        raise GridlabError(f"{name} must be one of {', '.join(option.choices)}, not {value!r}{no_code}")
     return word
+
+
+def check_sweep(name: str, agents: Iterable[str]) -> None:
+    """Equal results would read as "it makes no difference"."""
+    if OPTIONS[name].agents and not set(agents) & set(OPTIONS[name].agents):
+        raise GridlabError(f"{name} matters only to the agent {' or '.join(OPTIONS[name].agents)}")
 
 
 def check_yes_or_no(name: str, value: object) -> bool:

@@ -191,6 +191,10 @@ def _ended_badly(grader: Grader) -> Diagnosis | None:
     if run.settings.gamma == 1 and not look_of(run.world).toll and grade.score.timeout_rate > 0.5:
         fix = _fix(run, f"Set γ to {usual.gamma:g}", {"gamma": usual.gamma}, afresh=True)
         return Diagnosis(kind, evidence, "At γ = 1 dawdling costs nothing, so it never hurries.", *fix)
+    if run.settings.initial_q < min(0, usual.initial_q) and matters("initial_q", run.settings):
+        cause = f"Q starts at {run.settings.initial_q:g}, so any tried move beats an untried one."
+        fix = _fix(run, f"Start Q at {usual.initial_q:g}", {"initial_q": usual.initial_q})
+        return Diagnosis(kind, evidence, cause, *fix)
     if _explores_too_little(run):
         cause = f"With ε = {run.epsilon:.2g} it sticks to the first thing that it found."
         exploring = {name: getattr(usual, name) for name in _EXPLORING if matters(name, usual)}

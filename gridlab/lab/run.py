@@ -14,7 +14,7 @@ from gridlab.core.evaluation import Score, evaluate
 from gridlab.core.loop import Position
 from gridlab.core.path import likeliest_route
 from gridlab.core.schedules import value_at
-from gridlab.core.settings import Settings
+from gridlab.core.settings import OPTIONS, Settings, check_number
 from gridlab.core.trainer import NEVER, Stretch, Trainer
 from gridlab.core.work import Work, finish
 from gridlab.core.world import Floats, Ints, World
@@ -150,7 +150,8 @@ class Run:
 
     def train(self, episodes: int | None = None, keep_going: Callable[["Run"], bool] = lambda run: True) -> "Run":
         """To the planned end, or for that many more episodes. `keep_going` is asked ten times a second."""
-        until = self.settings.episodes if episodes is None else self.episodes + episodes
+        more = None if episodes is None else check_number("episodes", episodes, 0, OPTIONS["episodes"].high, whole=True)
+        until = self.settings.episodes if more is None else self.episodes + more
         while self.episodes < until and keep_going(self):
             self.advance(until_episode=until, seconds=_LONG_PIECE)
             self.pace.compile_if_worth_it()

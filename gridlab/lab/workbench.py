@@ -5,6 +5,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from gridlab import fast
 from gridlab.core.errors import GridlabError
@@ -38,7 +39,9 @@ class Workbench:
         self.follow(path)
         self._set_aside: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
         self._undone: deque[SetAside] = deque(maxlen=_UNDO_DEPTH)
-        self._safe_at = _stamp(run) if run.pace.seconds == 0 else None  # it came from a file
+        self._on_disk: WeakKeyDictionary[Run, tuple[int, int]] = WeakKeyDictionary()  # as it was then
+        if run.pace.seconds == 0:  # it came from a file
+            self._on_disk[run] = _stamp(run)
         self._saver = ThreadPoolExecutor(max_workers=1)
         self._saves: list[Future[Path]] = []
 
@@ -60,7 +63,7 @@ class Workbench:
         """A level or a saved run. The agent and seed carry over to a level; the rest is chosen for it anew."""
         if Path(source).suffix.lower() == ".npz":
             self.replace(load_run(source), None)
-            self._safe_at = _stamp(self.run)
+            self._on_disk[self.run] = _stamp(self.run)
         else:
             self.open_world(open_world(source), level_path(source))
 
@@ -131,7 +134,7 @@ class Workbench:
 
     def save(self, path: Path) -> None:
         save_run(self.run, path)
-        self._safe_at = _stamp(self.run)
+        self._on_disk[self.run] = _stamp(self.run)
 
     def poll(self) -> bool:
         """Call often. Returns whether the level was read again."""
@@ -153,9 +156,7 @@ class Workbench:
     def close(self) -> Path | None:
         """Returns where the run was kept, if it needed to be."""
         self._wait_for_saves()
-        path = keeping.keep(self.run) if self._is_at_risk(self.run) else None
-        self._safe_at = _stamp(self.run)
-        return path
+        return self._keep(self.run) if self._is_at_risk(self.run) else None
 
     def _options(self) -> dict[str, Any]:
         """For a new run. A saved run names its agent's file, but only the user may ask for it to be run."""
@@ -174,7 +175,7 @@ class Workbench:
 
     def _take_up(self, run: Run, path: Path | None) -> None:
         self.run, self.grader = run, Grader(run, self.grader)
-        self.job, self.problem, self._safe_at = None, "", None
+        self.job, self.problem = None, ""
         if path != self.path:
             self.follow(path)
 
@@ -186,10 +187,15 @@ class Workbench:
 
     def _keep_if_long(self, run: Run) -> None:
         if self._is_at_risk(run):
-            self._saves.append(self._saver.submit(keeping.keep, run))
+            self._saves.append(self._saver.submit(self._keep, run))
+
+    def _keep(self, run: Run) -> Path:
+        path = keeping.keep(run)
+        self._on_disk[run] = _stamp(run)
+        return path
 
     def _is_at_risk(self, run: Run) -> bool:
-        return run.furthest.steps >= keeping.LONG_RUN_STEPS and _stamp(run) != self._safe_at
+        return run.furthest.steps >= keeping.LONG_RUN_STEPS and _stamp(run) != self._on_disk.get(run)
 
     def _wait_for_saves(self) -> None:
         for save in self._saves:

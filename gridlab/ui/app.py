@@ -12,7 +12,7 @@ import pygame
 from gridlab.core.errors import GridlabError
 from gridlab.ui import top_bar
 from gridlab.ui.box import Box
-from gridlab.ui.commands import Command, Commands, key_name
+from gridlab.ui.commands import MODIFIERS, Command, Commands, key_name
 from gridlab.ui.controls import NOWHERE
 from gridlab.ui.dialogs.files import open_dialog
 from gridlab.ui.dialogs.gallery import Gallery
@@ -32,7 +32,6 @@ from gridlab.ui.theme import load_theme, remember_theme
 
 FRAME = 0.015  # seconds: a little under a sixtieth, since the last piece of work may overrun
 POLL = 0.1  # seconds between looks at the level's file
-_SECOND_THOUGHTS = 30  # seconds in which quitting again goes through
 _LEAST_WORK = 0.003  # seconds, in every other frame, however slow drawing is
 SCREENS: dict[str, type[Screen]] = {
     "learn": LearnScreen,
@@ -56,7 +55,7 @@ class App:
         self._run = shell.bench.run
         self.kept: Path | None = None  # where the run was saved on closing
         self._full_screen = False
-        self._warned_at = -math.inf  # the frame in which quitting was refused
+        self._warned_at = math.inf  # the frame in which quitting was refused
         self._was_busy = False
         self._owed_seconds = 0.0  # of a frame that had no time left for work
         self._repeat = KeyRepeat()
@@ -175,7 +174,7 @@ class App:
             self._handle_mouse(event)
         elif event.type == pygame.MOUSEWHEEL:
             ui.scroll(event.precise_y)
-        elif event.type == pygame.KEYDOWN:
+        elif event.type == pygame.KEYDOWN and event.key not in MODIFIERS:
             self._repeat.press(key_name(event), event.key, time.perf_counter())
             self._press(key_name(event))
         elif event.type == pygame.TEXTINPUT and ui.typing:
@@ -266,7 +265,7 @@ class App:
         try:
             self.close()
         except GridlabError as error:
-            if not 0 < self._last_frame - self._warned_at < _SECOND_THOUGHTS:  # one click can send two events
+            if self._warned_at >= self._last_frame:  # one click can send two events
                 self._warned_at = self._last_frame
                 raise GridlabError(f"{error}. Save with Ctrl+S, or quit again to lose your work.") from error
         self.running = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pygame
 
 Action = Callable[[], object]
+MODIFIERS = range(pygame.K_LCTRL, pygame.K_RGUI + 1)  # Ctrl, Shift, Alt and Cmd, which do nothing on their own
 _KEY_NAMES = {"return": "Enter", "escape": "Esc", "=": "+", "page up": "PageUp", "page down": "PageDown"}
 
 

@@ -58,6 +58,8 @@ class Shell:
         """Do something that may set the run aside, and say how to get it back if it does."""
         before = self.bench.run
         action()
+        if self.bench.run.settings.predicts != before.settings.predicts:
+            self.overlays = usual_overlays(self.bench.run)
         if self.bench.run is not before and before.furthest.steps:
             self.say(f"{why} Ctrl+Z in Learn brings the last one back.")
 

@@ -43,6 +43,7 @@ def mended(run, found):
         ("epsilon", "ε is down", "lake-8x8", {"ties": "first", "episodes": 300, **EPSILON_GONE}),
         ("epsilon", "ε is down", "lake-4x4", {"initial_q": -1, "epsilon": 0}),
         ("epsilon", "sticks to", "lake-4x4-slippery", {"epsilon": 0}),
+        ("short", "Q starts at", "lake-4x4", {"initial_q": -1e9}),
         ("timeouts", "6 steps away", "lake-4x4", {"max_steps": 5}),
         ("timeouts", "Even the optimal", "lake-4x4-slippery", {"max_steps": 15, "episodes": 4000}),
         ("timeouts", "recent episodes", "maze", {"max_steps": 16}),

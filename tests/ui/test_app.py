@@ -5,6 +5,7 @@ from collections import Counter
 
 import gymnasium
 import numpy as np
+import pygame
 import pytest
 from PIL import Image
 
@@ -136,3 +137,14 @@ def test_a_name_too_long_for_the_disk_gets_a_message(window, screen):
     driver.type("x" * 500)
     driver.press("Enter")
     assert "there is no file" in driver.message
+
+
+def test_pressing_ctrl_on_the_way_to_ctrl_a_keeps_the_caret(window):
+    driver = window()
+    driver.press("C")
+    driver.click("gamma")
+    driver.frame(pygame.Event(pygame.KEYDOWN, key=pygame.K_LCTRL, mod=pygame.KMOD_LCTRL, unicode=""))
+    driver.press("Ctrl+A")
+    driver.type("0.5")
+    driver.press("Enter")
+    assert driver.run.settings.gamma == 0.5

@@ -121,6 +121,8 @@ def test_reset_and_a_change_of_level_lose_nothing(window):
     assert np.array_equal(gridlab.load(keeping.kept_runs()[0]).q, q)
     driver.press("Ctrl+Y")
     assert driver.run.world.name == "Cliff Walk"
+    driver.press("Ctrl+Z")
+    assert len(keeping.kept_runs()) == 1
 
 
 def test_a_change_after_a_rewind_keeps_the_future_that_it_cuts_off(window):

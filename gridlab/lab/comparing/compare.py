@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gridlab.core.errors import GridlabError
-from gridlab.core.settings import check_number, check_option
+from gridlab.core.settings import check_number, check_option, check_sweep
 from gridlab.core.world import World
 from gridlab.lab.comparing.background import Background
 from gridlab.lab.comparing.results import Comparison, Curve, Result
@@ -52,6 +52,8 @@ def contenders(agents: str | Iterable[str] | None, options: Options, sweep: Swee
     who = [{}] if agents is None else [check_options({"agent": str(agent)}) for agent in agents]
     how = _swept(sweep, options) if sweep else [{}]
     _check_count(len(who) * len(how))
+    if sweep and agents is not None:
+        check_sweep(next(iter(sweep)), [each["agent"] for each in who])
     return [Contender(_label(agent, value), options | agent | value) for agent in who for value in how]
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gridlab.core.agents import AGENTS
 from gridlab.core.errors import GridlabError
-from gridlab.core.settings import KINDS, OPTIONS, Settings, check_number, check_option, did_you_mean
+from gridlab.core.settings import check_sweep, KINDS, OPTIONS, Settings, check_number, check_option, did_you_mean
 from gridlab.core.world import World
 from gridlab.lab.comparing.compare import USUAL_RUNS, Contender, choices_for
 from gridlab.lab.comparing.trial import traces_paths
@@ -184,6 +184,8 @@ def _swept(entries: Table, contenders: list[Contender], figure: str) -> tuple[li
             raise GridlabError(f"{name} has the same value twice")
         if any(name in each.options for each in contenders):
             raise GridlabError(f"{name} is both set and swept; leave one of the two out")
+        if all("agent" in each.options for each in contenders):
+            check_sweep(name, [each.options["agent"] for each in contenders])
         if figure == "sweep" and KINDS[name] not in (int, float):
             raise GridlabError(f"the figure 'sweep' needs a setting that is a number, which {name} is not")
         if figure != "sweep" and len(values) * len(contenders) > MOST_CONTENDERS:

@@ -75,7 +75,7 @@ class Board:
         self.shading = shading = shading_of(knowledge, overlays.colouring, theme) if knowledge else None
         colours = tiles.paint(scenery_of(world, theme), shading, world.action_names)
         if isinstance(world, BlackjackWorld):
-            _label_charts(canvas, tiles.geometry)
+            _label_charts(canvas, tiles.geometry, has_letters=overlays.arrows or overlays.optimal)
         outcomes: list[int] = []
         self.path_words = ""
         if isinstance(world, BlackjackWorld) and shading and shading.amounts.shape[1] > 1:
@@ -129,7 +129,7 @@ def label_level(tiles: Tiles, level: Level) -> None:
                 canvas.text(words, label, canvas.theme.muted, 11, True, "centre")
 
 
-def _label_charts(canvas: Canvas, geometry: Geometry) -> None:
+def _label_charts(canvas: Canvas, geometry: Geometry, *, has_letters: bool) -> None:
     muted, size = canvas.theme.muted, min(SMALL, geometry.size * 0.48)
     for first, title in ((1, "No usable ace"), (1 + CHART_WIDTH + CHART_GAP, "Usable ace")):
         soft, across = first > 1, CHART_WIDTH * geometry.size
@@ -141,4 +141,4 @@ def _label_charts(canvas: Canvas, geometry: Geometry) -> None:
         for column, card in enumerate(["A", *map(str, range(2, 11))], first):
             canvas.text(card, geometry.cell(11.9, column), muted, size, align="centre")
         caption = geometry.cell(12.7, first)._replace(width=across)
-        canvas.text("dealer shows   (H hit, S stick)", caption, muted, size, align="centre")
+        canvas.text("dealer shows" + "   (H hit, S stick)" * has_letters, caption, muted, size, align="centre")

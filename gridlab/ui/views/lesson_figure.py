@@ -91,7 +91,7 @@ class LessonFigure:
             board.draw(canvas, room, lesson.world, first and self._learned(label, first), Overlays(colouring))
             path = path_words(lesson.world, first) if first else ""
             canvas.spans([Span(label, colour, True), Span(path and f":  {path}", theme.muted)], caption, SMALL)
-        words = "The first run's greedy path, on tiles coloured by value"
+        words = "The first run's path and values"
         canvas.text(words, block.cut_bottom(_NOTE)[0], theme.muted, 12.5, align="centre")
 
     def _learned(self, label: str, first: Learned) -> Knowledge:

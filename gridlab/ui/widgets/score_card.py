@@ -44,7 +44,9 @@ class ScoreCard:
         """While `frozen`, the chart may stay as it is."""
         world, measure = grader.run.world, self._measure(grader.run.world)
         by_success = measure == "success" or (measure == "steps" and success_tells_all(world))
-        figures, chart = ui.card(box, "How good is it?").cut_top(46, 2)
+        grade, now = grader.grade, grader.run.episodes
+        lag = f"  As of episode {grade.episodes:,}" if grade and abs(grade.episodes - now) > 1 + now / 20 else ""
+        figures, chart = ui.card(box, f"How good is it?{lag}").cut_top(46, 2)
         link(ui, box.inset(10, 9).cut_top(26)[0], self.commands(world)["measure"])
         ui.add(Control("score", figures, hint=_ABOUT))
         score = grader.grade.score if grader.grade else None
