@@ -25,6 +25,7 @@ def open_window(run: Run, screen: str = "learn", path: Path | None = None, reque
     shell.go(screen, request)
     if screen == "learn":
         shell.mention_draft()
+    was_started = pygame.display.get_init()
     start_display()
     window = _new_window()
     app = App(shell, window)
@@ -36,6 +37,8 @@ def open_window(run: Run, screen: str = "learn", path: Path | None = None, reque
                 app.close()
         finally:
             window.destroy()
+            if not was_started:  # or SDL would go on swallowing the signal that ends the process
+                pygame.display.quit()
     if app.kept:
         print(f"Your run is kept in {app.kept}\nCtrl+O in the window lists it.", file=sys.stderr)
 
