@@ -20,6 +20,7 @@ import numpy as np
 import platformdirs
 
 from gridlab.core.agents import AGENTS
+from gridlab.core.files import environment_with_gridlab
 from gridlab.core.loop import Loop, loop_for
 from gridlab.core.settings import Settings
 from gridlab.core.trainer import Trainer
@@ -113,6 +114,7 @@ def _start_compiler(variant: Variant) -> None:
     if variant not in _compilers:
         _compilers[variant] = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *variant],
+            env=environment_with_gridlab(),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -81,6 +81,7 @@ class App:
         """Draw first, so that work gets exactly what is left of the frame."""
         began = time.perf_counter()
         seconds, self._last_frame = min(began - self._last_frame, 4 * FRAME), began
+        self._follow_shell()
         for event in _without_overtaken_moves(events):
             with self._reporting():
                 self._handle(event)
@@ -111,7 +112,6 @@ class App:
                 dialog.update(deadline)
             elif self.screen.busy:
                 self.screen.update(seconds, deadline)
-        self._follow_shell()
 
     def commands(self) -> Commands:
         """Those that work on every screen."""

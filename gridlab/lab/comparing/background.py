@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import IO, Any, Generic, TypeVar
 
 from gridlab.core.errors import GridlabError
+from gridlab.core.files import environment_with_gridlab
 
 T = TypeVar("T")
 _NEWS_EVERY = 0.1  # seconds
@@ -28,6 +29,7 @@ class Background(Generic[T]):
         self.done = False  # finished, failed or cancelled
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
+            env=environment_with_gridlab(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
