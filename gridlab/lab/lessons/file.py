@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from gridlab.core.agents import AGENTS
 from gridlab.core.errors import GridlabError
-from gridlab.core.settings import check_sweep, KINDS, OPTIONS, Settings, check_number, check_option, did_you_mean
+from gridlab.core.settings import KINDS, OPTIONS, Settings, check_number, check_option, check_sweep, did_you_mean
 from gridlab.core.world import World
 from gridlab.lab.comparing.compare import USUAL_RUNS, Contender, choices_for
 from gridlab.lab.comparing.trial import traces_paths
