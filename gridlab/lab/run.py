@@ -28,7 +28,7 @@ from gridlab.lab.pace import Pace
 from gridlab.worlds.grid import positions
 
 CURVE_POINTS = 60  # checkpoints over the planned episodes, however few steps they take
-_LONG_PIECE, _SHORT_PIECE = 0.1, 0.002  # seconds
+_LONG_PIECE, _SHORT_PIECE = 0.1, 0.001  # seconds
 _CAUTION = 0.65  # a piece aims at this share of the time left, as writing it down takes time too
 _STEPS_BACK = 200  # a rewind leaves a checkpoint this far before its target, to make stepping back quick
 
@@ -167,7 +167,7 @@ class Run:
             except KeyboardInterrupt:  # it may have come between an update and its count
                 self.restore(self.checkpoints.before(self.steps, NEVER))
                 raise
-            if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 3:
+            if (seconds := deadline - time.perf_counter()) < _SHORT_PIECE / 2:
                 break
 
     def step(self) -> LastStep:

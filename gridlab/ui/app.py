@@ -30,7 +30,7 @@ from gridlab.ui.screens.watch import WatchScreen
 from gridlab.ui.shell import Screen, Shell
 from gridlab.ui.theme import load_theme, remember_theme
 
-FRAME = 0.015  # seconds: a little under a sixtieth, since the last piece of work may overrun
+FRAME = 0.014  # seconds: a little under a sixtieth, since the last piece of work may overrun
 POLL = 0.1  # seconds between looks at the level's file
 _LEAST_WORK = 0.003  # seconds, in every other frame, however slow drawing is
 SCREENS: dict[str, type[Screen]] = {
